@@ -1,0 +1,3 @@
+from shellwrap.cli.entry import main
+
+main()

@@ -1,0 +1,1 @@
+"""Routes into agent clients."""

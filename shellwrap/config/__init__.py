@@ -1,0 +1,1 @@
+"""Settings from the built-in profiles, the user's file and the repository's."""

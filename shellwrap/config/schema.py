@@ -1,0 +1,158 @@
+"""Read a TOML file of settings, and reject what it must not contain."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import re
+import tomllib
+from collections.abc import Callable
+from typing import Any
+
+import regex
+
+from shellwrap.errors import ShellwrapError
+
+Table = dict[str, Any]
+Check = Callable[[Any], Any]
+
+MAX_PATTERN = 2_000  # characters
+MAX_REPEATS = 100_000  # regex unrolls counted repeats while it compiles
+UNITS = {"": 1, "k": 1024, "m": 1024**2, "g": 1024**3}
+
+
+class Invalid(Exception):
+    def __init__(self, problem: str, key: str = "") -> None:
+        self.problem, self.key = problem, key
+
+
+def count(value: Any) -> int:
+    if type(value) is not int or value < 0:
+        raise Invalid(f"must be a whole number, 0 or more, not {value!r}")
+    return value
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise Invalid(f"must be true or false, not {value!r}")
+    return value
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise Invalid(f"must be a string in quotes, not {value!r}")
+    return value
+
+
+def size(value: Any) -> int:
+    found = re.fullmatch(
+        r"(\d{1,15}(?:\.\d+)?)\s*([kmg]?)(?:i?b|bytes)?", str(value).strip().lower()
+    )
+    if not found or not (amount := int(float(found[1]) * UNITS[found[2]])):
+        raise Invalid(f'must be a size above 0 such as "24KB", not {value!r}')
+    return amount
+
+
+def pattern(value: Any) -> str:
+    source = text(value)
+    repeats = math.prod(int(n) or 1 for n in re.findall(r"\{(\d{1,20})", source[:MAX_PATTERN]))
+    if len(source) > MAX_PATTERN or repeats > MAX_REPEATS:
+        raise Invalid(
+            f"has a pattern over the limit of {MAX_PATTERN} characters "
+            f"or {MAX_REPEATS} counted repeats: {source[:60]!r}"
+        )
+    try:
+        regex.compile(source)
+    except (regex.error, RecursionError, ValueError) as error:
+        raise Invalid(f"has {source!r}, which is not a regular expression: {error}") from None
+    return source
+
+
+def list_of(check: Check) -> Check:
+    return lambda value: [check(item) for item in (value if isinstance(value, list) else [value])]
+
+
+def as_table(value: Any) -> Table:
+    if not isinstance(value, dict):
+        raise Invalid(f"must be a table, not {value!r}")
+    return value
+
+
+def within(key: str, check: Check, value: Any) -> Any:
+    try:
+        return check(value)
+    except Invalid as error:
+        raise Invalid(error.problem, f"{key}.{error.key}".rstrip(".")) from None
+
+
+def table(keys: dict[str, Check]) -> Check:
+    def check(value: Any) -> Table:
+        checked = {}
+        for key, item in as_table(value).items():
+            if (name := key.lower()) not in keys:
+                raise Invalid(f"is not a known key; {advice(name, keys)}", key)
+            if name in checked:
+                raise Invalid("is given twice, in different letter case", key)
+            checked[name] = within(key, keys[name], item)
+        return checked
+
+    return check
+
+
+def advice(key: str, keys: dict[str, Check]) -> str:
+    for section, known in SECTIONS.items():
+        if key in known:
+            return f"did you mean {section}.{key}?"
+    return f"did you mean {nearest(key, list(keys))}? Valid here: {', '.join(keys)}"
+
+
+def nearest(name: str, names: list[str]) -> str:
+    return difflib.get_close_matches(name[:100], names, n=1, cutoff=0)[0]
+
+
+def profiles(value: Any) -> Table:
+    return {name.lower(): within(name, PROFILE, body) for name, body in as_table(value).items()}
+
+
+TEXTS, PATTERNS = list_of(text), list_of(pattern)
+SECTIONS: dict[str, dict[str, Check]] = {
+    "output": {"budget": count, "head": count, "tail": count, "keep": PATTERNS, "drop": PATTERNS},
+    "read": {"allow": TEXTS, "deny": TEXTS, "skip": TEXTS, "max_file_size": size},
+    "limits": {"max_retries": count, "max_steps": count},
+}
+EXAMPLE = table(
+    {
+        "source": text,
+        "command": text,
+        "exit": count,
+        "output": text,
+        "shows": TEXTS,
+        "hides": TEXTS,
+    }
+)
+PROFILE = table(
+    {
+        "command": PATTERNS,
+        "detect": PATTERNS,
+        "programs": TEXTS,
+        "terminal": flag,
+        "error": PATTERNS,
+        **SECTIONS["output"],
+        "examples": list_of(EXAMPLE),
+    }
+)
+CONFIG = table({name: table(keys) for name, keys in SECTIONS.items()} | {"profiles": profiles})
+
+
+def parse(path: str, data: bytes, check: Check) -> Table:
+    try:
+        checked: Table = check(tomllib.loads(data.decode("utf-8-sig")))
+    except Invalid as error:
+        raise ShellwrapError(f"{path}: {error.key} {error.problem}") from None
+    except UnicodeDecodeError:
+        raise ShellwrapError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise ShellwrapError(f"{path}: brackets are nested too deeply") from None
+    except ValueError as error:
+        raise ShellwrapError(f"{path}: not valid TOML: {error}") from None
+    return checked

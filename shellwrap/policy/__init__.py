@@ -1,0 +1,1 @@
+"""What may reach the agent: allow, deny, skip, the size cap and masking."""

@@ -1,0 +1,1 @@
+"""Accounts of tokens saved and spent."""

@@ -1,0 +1,1 @@
+"""Child processes, terminals and signals."""

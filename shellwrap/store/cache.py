@@ -1,0 +1,43 @@
+"""Keep the results of slow imports and parses between commands."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import zlib
+
+from shellwrap.store import folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
+# Reinstalling rewrites this file, so entries made by other code are never used.
+INSTALLATION = (__file__, os.stat(__file__).st_mtime_ns)
+
+
+def cached(slot: str, key: object, build: Callable[[], T], *, save: bool = True) -> T:
+    """`build()`, or its last result for this slot if `key` is equal. Both must suit marshal."""
+    name = f"{zlib.crc32(os.fsencode(INSTALLATION[0] + slot)):08x}"
+    for cache in folder.readable("cache"):
+        try:
+            with open(os.path.join(cache, name), "rb") as file:
+                checksum, entry = file.read(4), file.read()
+        except OSError:
+            continue
+        if checksum == zlib.crc32(entry).to_bytes(4):  # marshal trusts its input
+            stamp, result = marshal.loads(entry)
+            if stamp == (INSTALLATION, slot, key):
+                found: T = result
+                return found
+    built = build()
+    if save and (target := folder.writable("cache")):
+        entry = marshal.dumps(((INSTALLATION, slot, key), built))
+        try:
+            folder.replace(os.path.join(target, name), zlib.crc32(entry).to_bytes(4) + entry)
+        except OSError:
+            pass
+    return built

@@ -1,0 +1,82 @@
+"""Where the store lives, and how its files are written."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+FORMAT = "v1"  # a release that changes the layout migrates this folder to a new name
+
+
+def candidates() -> list[str]:
+    """Every place where a store may be, best first. Sandboxes leave only the temporary folder."""
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    homes = [os.environ.get("SHELLWRAP_HOME") or os.path.join(state, "shellwrap")]
+    for temporary in (os.environ.get("TMPDIR"), "/tmp"):
+        if temporary:
+            homes.append(os.path.join(temporary, f"shellwrap-{os.getuid()}"))
+    return [os.path.join(home, FORMAT) for home in dict.fromkeys(homes)]
+
+
+def is_private(root: str) -> bool:
+    try:
+        status = os.lstat(root)
+    except OSError:
+        return False
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid()
+
+
+def readable(part: str) -> list[str]:
+    """The folder `part` of each store that exists."""
+    return [os.path.join(root, part) for root in candidates() if is_private(root)]
+
+
+def writable(part: str) -> str | None:
+    """The folder `part` of the best store that takes writes, made on demand."""
+    for root in candidates():
+        folder = os.path.join(root, part)
+        try:
+            if not os.path.isdir(folder):
+                for path in (os.path.dirname(root), root, folder):
+                    os.makedirs(path, 0o700, exist_ok=True)
+            # Only a real write reveals a sandbox's rules; access() answers for the mode bits.
+            probe = os.path.join(root, ".writable")
+            if is_private(root):
+                os.close(os.open(probe, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
+                return folder
+        except OSError:
+            continue
+    return None
+
+
+def create(path: str, flags: int = os.O_TRUNC) -> int:
+    return os.open(path, os.O_WRONLY | os.O_CREAT | flags, 0o600)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def scratch_name(folder: str) -> str:
+    return os.path.join(folder, f".{os.urandom(8).hex()}.part")
+
+
+def replace(path: str, data: bytes) -> None:
+    """Write a file so that readers see all of it or none."""
+    scratch = scratch_name(os.path.dirname(path))
+    try:
+        with open(create(scratch), "wb") as file:
+            file.write(data)
+        os.replace(scratch, path)
+    except OSError:
+        remove(scratch)
+        raise
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:
+        pass

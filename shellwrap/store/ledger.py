@@ -1,0 +1,102 @@
+"""One line for each command: what it printed and what was shown. A file for each UTC day."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellwrap.store import folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+COMMAND_LIMIT = 500  # characters
+
+
+class Entry:
+    """Counts are estimated tokens. `raw` is what the client would have sent, after its own cap."""
+
+    def __init__(
+        self,
+        kind: str,
+        command: str,
+        *,
+        project: str = "",
+        reader: str = "",
+        profile: str = "",
+        run_id: str = "",
+        exit_code: int = 0,
+        raw: int = 0,
+        shown: int = 0,
+        checksum: int = 0,
+        at: float | None = None,
+    ) -> None:
+        self.kind = kind  # run, recall or refusal
+        self.command = command  # already masked
+        self.project = project
+        self.reader = reader
+        self.profile = profile  # empty if no tool profile matched
+        self.run_id = run_id  # empty if nothing was left out
+        self.exit_code = exit_code
+        self.raw = raw
+        self.shown = shown
+        self.checksum = checksum  # of the output without its digits: equal for an unchanged re-run
+        self.at = time.time() if at is None else at
+
+
+def record(entry: Entry) -> None:
+    """Append the entry. A ledger that can't be written never fails a command."""
+    ledger = folder.writable("ledger")
+    if not ledger:
+        return
+    texts = [entry.kind, entry.command[:COMMAND_LIMIT], entry.project, entry.reader]
+    texts += [entry.profile, entry.run_id]
+    numbers = [entry.exit_code, entry.raw, entry.shown, entry.checksum, int(entry.at * 1000)]
+    fields = [text.encode("unicode_escape") for text in texts] + [b"%d" % n for n in numbers]
+    path = os.path.join(ledger, time.strftime("%Y-%m-%d.tsv", time.gmtime(entry.at)))
+    try:
+        with open(folder.create(path, os.O_APPEND), "wb", buffering=0) as file:
+            # The leading newline ends a line that a full disk or a kill left unfinished.
+            file.write(b"\n" + b"\t".join(fields) + b"\t.")
+    except OSError:
+        pass
+
+
+def entries(since: float = 0) -> Iterator[Entry]:
+    """Entries from `since` on, a day at a time. Damaged lines are skipped."""
+    first = time.strftime("%Y-%m-%d", time.gmtime(since))
+    days = [
+        (name, os.path.join(ledger, name))
+        for ledger in folder.readable("ledger")
+        if os.path.isdir(ledger)
+        for name in os.listdir(ledger)
+        if name.endswith(".tsv") and name >= first
+    ]
+    for _, path in sorted(days):
+        with open(path, "rb") as file:
+            yield from (entry for line in file if (entry := parse(line)) and entry.at >= since)
+
+
+def parse(line: bytes) -> Entry | None:
+    fields = line.rstrip(b"\n").split(b"\t")
+    try:
+        kind, command, project, reader, profile, run_id = (
+            field.decode("unicode_escape") for field in fields[:6]
+        )
+        exit_code, raw, shown, checksum, milliseconds = map(int, fields[6:-1])
+    except ValueError:
+        return None
+    return Entry(
+        kind,
+        command,
+        project=project,
+        reader=reader,
+        profile=profile,
+        run_id=run_id,
+        exit_code=exit_code,
+        raw=raw,
+        shown=shown,
+        checksum=checksum,
+        at=milliseconds / 1000,
+    )

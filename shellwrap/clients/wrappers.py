@@ -1,0 +1,56 @@
+"""Recover the agent's command from the script that each client puts around it."""
+
+
+def quoted_word(text: str) -> str | None:
+    """The value of `text` if it is a single shell word. Importing shlex would take 8 ms."""
+    parts = []
+    at = 0
+    while at < len(text):
+        char = text[at]
+        if char == "'":
+            end = text.find("'", at + 1)
+            if end < 0:
+                return None
+            parts.append(text[at + 1 : end])
+            at = end + 1
+        elif text.startswith('"\'"', at):
+            parts.append("'")
+            at += 3
+        elif char == "\\" and at + 1 < len(text):
+            parts.append(text[at + 1])
+            at += 2
+        elif char in '" \t\n':
+            return None
+        else:
+            parts.append(char)
+            at += 1
+    return "".join(parts)
+
+
+def last_word(text: str, lead: str) -> str | None:
+    """The one word that follows `lead` and ends the text. The word may itself hold `lead`."""
+    at = -1
+    while (at := text.find(lead, at + 1)) >= 0:
+        if (word := quoted_word(text[at + len(lead) :])) is not None:
+            return word
+    return None
+
+
+def claude(script: str) -> str | None:
+    """`SETUP && eval 'COMMAND' < /dev/null && pwd -P >| FILE`"""
+    body, found, _ = script.rpartition(" && pwd -P >| ")
+    return last_word(body.removesuffix(" < /dev/null"), " && eval ") if found else None
+
+
+def codex(script: str) -> str | None:
+    """A snapshot of the user's shell, then `exec 'SHELL' -c 'COMMAND'`."""
+    if not script.startswith("__CODEX_SNAPSHOT_"):
+        return None
+    return last_word(script.partition("\nexec '")[2].rstrip("\n"), "' -c ")
+
+
+def gemini(script: str) -> str | None:
+    """The command in a subshell, after a trap that lists its background jobs."""
+    head, _, rest = script.partition(" EXIT\n")
+    command, found, tail = rest.rpartition("\n)\n__code=$?")
+    return command if found and "_bgpids_file=" in head and tail.strip() == "exit $__code" else None

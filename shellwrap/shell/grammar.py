@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 import tree_sitter_bash
@@ -15,6 +16,8 @@ from shellwrap.shell.parse import MAX_COMMAND, MAX_DEPTH, MAX_STEPS, TooComplex
 BASH = Language(tree_sitter_bash.language())
 SUBSTITUTIONS = ("command_substitution", "process_substitution")
 CHAINS = ("list", "pipeline", "redirected_statement")
+HEREDOC = re.compile(rb"""(?<!<)<<-?[ \t]*['"\\]?([A-Za-z_][\w.-]*)['"]?""")
+TEXT = "/dev/heredoc/"  # stands before a heredoc's text, which is passed off as a file name
 LOOPS = ("for_statement", "c_style_for_statement", "while_statement")
 STILL_SHOWN = ("1", "2", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2")
 
@@ -33,9 +36,13 @@ class Walker:
             raise TooComplex
 
     def script(self, text: str) -> list[Pipeline]:
-        self.spend(len(text) // 50)
-        tree = Parser(BASH).parse(text.replace("\\\n", "").encode(errors="replace"))
-        return self.visit(tree.root_node)
+        data = text.replace("\\\n", "").encode(errors="replace")
+        while True:
+            self.spend(len(data) // 50)
+            root = Parser(BASH).parse(data).root_node
+            if not (simpler := inline_heredoc(data, root)):
+                return self.visit(root)
+            data = simpler
 
     def visit(self, node: Node, redirects: Sequence[Node] = ()) -> list[Pipeline]:
         self.depth += 1
@@ -61,7 +68,7 @@ class Walker:
         found: list[Pipeline] = []
         current: list[Pipeline] = []
         for member, redirects, piped in members(node):
-            stage = self.after_heredocs(self.visit(member, redirects), redirects)
+            stage = self.visit(member, redirects)
             if piped:
                 current = self.join(current, stage)
             else:
@@ -98,7 +105,6 @@ class Walker:
         nodes = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         for redirect in redirects:  # the grammar reads `a >f b` as two destinations
             nodes += redirect.children_by_field_name("destination")[1:]
-            nodes += redirect.children_by_field_name("argument")
         assignments = [child for child in node.children if child.type == "variable_assignment"]
         found = [pipeline for child in assignments for pipeline in self.visit(child)]
         inner = [pipeline for child in nodes for pipeline in self.visit(child)]
@@ -114,7 +120,7 @@ class Walker:
             self.change_folder(call)
         if call.program == "find":
             return self.find(call)
-        script = call.script() or heredoc_script(call, redirects)
+        script = call.script() or self.script_on_input(call, redirects)
         if not script:
             return [Pipeline([call])]
         text, arguments = script
@@ -127,6 +133,16 @@ class Walker:
             pipeline.repeated |= call.batch
             pipeline.calls[0].batch |= call.batch
         return found
+
+    def script_on_input(
+        self, call: Call, redirects: Sequence[Node]
+    ) -> tuple[str, list[str]] | None:
+        if call.program in SHELLS and all(word.startswith("-") for word in call.words[1:]):
+            for redirect in redirects:
+                text = " ".join(self.words(redirect.named_children))
+                if redirect.type == "herestring_redirect" or text.startswith(TEXT):
+                    return text.removeprefix(TEXT), []
+        return None
 
     def change_folder(self, call: Call) -> None:
         targets = [word for word in call.words[1:] if word == "-" or not word.startswith("-")]
@@ -171,23 +187,9 @@ class Walker:
             self.spend(len(found))
             for pipeline in found:
                 if operator == "<":
-                    pipeline.calls[0].inputs += targets
+                    pipeline.calls[0].inputs += [to for to in targets if not to.startswith(TEXT)]
                 elif ">" in operator and not (targets and targets[0] in STILL_SHOWN):
                     pipeline.shown = False
-        return found
-
-    def after_heredocs(self, found: list[Pipeline], redirects: list[Node]) -> list[Pipeline]:
-        """The grammar puts the rest of a line that starts a heredoc within the heredoc."""
-        for node in redirects:
-            if node.type != "heredoc_redirect":
-                found = [p for child in node.named_children for p in self.visit(child)] + found
-                continue
-            self.redirect(found[-1:], node.children_by_field_name("redirect"))
-            for child in node.named_children:
-                if child.type == "pipeline":
-                    found = found[:-1] + self.join(found[-1:], self.visit(child))
-                elif not child.type.endswith("_redirect"):
-                    found += self.visit(child)
         return found
 
 
@@ -210,10 +212,16 @@ def members(chain: Node) -> Iterator[tuple[Node, list[Node], bool]]:
             pending.append((parts[index], inherited, node.type == "pipeline" if index else piped))
 
 
-def heredoc_script(call: Call, redirects: Sequence[Node]) -> tuple[str, list[str]] | None:
-    if call.program in SHELLS and all(word.startswith("-") for word in call.words[1:]):
-        for redirect in redirects:
-            for child in redirect.named_children:
-                if child.type == "heredoc_body":
-                    return source(child), []
+def inline_heredoc(data: bytes, root: Node) -> bytes | None:
+    """The script with its first heredoc as a plain redirect, or None if it has none.
+
+    The grammar misreads whatever follows a heredoc's start on its line."""
+    for start in HEREDOC.finditer(data):
+        operator = root.descendant_for_byte_range(start.start(), start.start() + 2)
+        if not operator or operator.type not in ("<<", "<<-"):
+            continue
+        line, _, rest = data[start.end() :].partition(b"\n")
+        body, *after = re.split(rb"(?m)^\t*%b\r?$" % re.escape(start[1]), rest, maxsplit=1)
+        quoted = b"'" + body.replace(b"'", b"'\\''") + b"'"
+        return b"".join([data[: start.start()], b"<", TEXT.encode(), quoted, line, *after])
     return None

@@ -1,0 +1,190 @@
+"""Hide the lines that a search or a diff attributes to a forbidden file."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.policy import files, values
+from shellwrap.policy.diffs import Section, header_paths
+from shellwrap.policy.programs import GREPS
+from shellwrap.policy.wording import hidden_note
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.policy.rules import Verdict
+    from shellwrap.policy.survey import Survey
+
+DIFFS = frozenset(["colordiff", "diff", "gh", "git", "glab", "hg", "jj", "svn"])
+HEAD = 4096  # bytes of a line that decide whose it is
+MAX_REMEMBERED = 20_000  # verdicts
+JSON_PATH = b'"data":{"path":{"text":"'  # rg --json
+
+
+def prints_others_lines(survey: Survey) -> bool:
+    programs = survey.programs
+    return bool(programs & (GREPS | DIFFS)) or any(
+        word.endswith((".patch", ".diff")) for word in programs
+    )
+
+
+class Attribution:
+    """A line's start passes at once, and its rest is stopped as soon as it is seen to be hidden."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.rules = rules = survey.rules
+        self.searches = bool(survey.programs & GREPS)
+        self.at_revision = "git" in survey.programs and "grep" in survey.programs
+        inside = any(rules.may_deny(os.path.join(folder, "_")) for folder in survey.folders)
+        self.every_line = bool(rules.allowances or inside or survey.suspects)
+        self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
+        self.section: Section | None = None  # the diff of a forbidden file that we are in
+        self.heading = b""  # the forbidden file whose name stood alone above its hits
+        self.noted = b""
+        self.line = b""  # the start of the unfinished line
+        self.sent = 0  # how much of it has gone out
+        self.rest = ""  # the fate of its remainder, once judged: pass or drop
+
+    def feed(self, data: bytes) -> bytes:
+        shown = []
+        start = data.find(b"\n") + 1 if self.line or self.rest else 0
+        end = data.rfind(b"\n") + 1
+        if start:
+            shown.append(self.piece(data[:start]))
+        block = data[start:end]
+        if self.section or self.heading or self.may_hide(block):
+            block = b"".join([self.judge(line + b"\n") for line in block.split(b"\n")[:-1]])
+        return b"".join([*shown, block, self.piece(data[end:])])
+
+    def flush(self) -> bytes:
+        return self.settle() if self.sent < len(self.line) else b""
+
+    def may_hide(self, data: bytes) -> bool:
+        return self.every_line or self.rules.mentioned(data.decode(errors="replace"))
+
+    def piece(self, data: bytes) -> bytes:
+        """Part of one line."""
+        shown = data if self.rest == "pass" else b""
+        if data and not self.rest:
+            self.line += data
+            if data.endswith(b"\n") or len(self.line) >= HEAD:
+                shown = self.settle()
+            elif not (self.section or self.heading or self.hit(self.line)):
+                shown, self.sent = self.line[self.sent :], len(self.line)
+        if data.endswith(b"\n"):
+            self.rest = ""
+        return shown
+
+    def settle(self) -> bytes:
+        line, sent = self.line, self.sent
+        self.line, self.sent = b"", 0
+        shown = self.judge(line)
+        self.rest = "pass" if shown.startswith(line) else "drop"
+        return shown[sent:] if shown.startswith(line[:sent]) else b"\n" + shown
+
+    def judge(self, line: bytes) -> bytes:
+        """What to show for a line."""
+        if self.section:
+            if (shown := self.section.judge(line)) is not None:
+                return shown
+            self.section = None
+        if self.heading and (shown := self.under_heading(line)) is not None:
+            return shown
+        for path in header_paths(line[:HEAD]):
+            if verdict := self.in_diff(path):
+                by_word = any("-words" in word or "word-diff" in word for word in self.survey.words)
+                self.section = Section(line, path, verdict, by_word)
+                return line
+        if found := self.hit(line):
+            return self.hide(line, *found)
+        name = line.rstrip(b"\r\n")
+        if self.searches and len(name) < HEAD and self.forbidden(name, on_disk=True):
+            self.heading = name
+        return line
+
+    def under_heading(self, line: bytes) -> bytes | None:
+        number = len(line) - len(line.lstrip(b"0123456789"))
+        numbered = number and line[number : number + 1] in (b":", b"-")
+        if line == b"--\n":
+            return b""
+        verdict = self.forbidden(self.heading, on_disk=True)
+        if verdict and (numbered or (line.strip() and "--heading" in self.survey.words)):
+            return self.hide(line, self.heading, number + 1 if numbered else 0, verdict)
+        self.heading = b""
+        return None
+
+    def hit(self, line: bytes) -> tuple[bytes, int, Verdict] | None:
+        """For `path:12:text` and its like: the forbidden file, and where its text starts."""
+        head = line[:HEAD]
+        if not self.searches:
+            return None
+        if head.startswith((b'{"type":"match"', b'{"type":"context"')):
+            name = head.partition(JSON_PATH)[2].partition(b'"')[0]
+            verdict = self.forbidden(name, on_disk=True)
+            return (name, len(line), verdict) if verdict else None
+        first = head.replace(b"\0", b":").partition(b":")[0]
+        for start in (0, len(first) + 1) if self.at_revision else (0,):
+            field, colon, _ = head[start:].replace(b"\0", b":").partition(b":")
+            if not self.may_hide(field):
+                continue
+            ends = [len(field)] if colon else []
+            ends += [at for at, byte in enumerate(field[:256]) if byte in b"-=" and at]
+            for end in ends:
+                name = field[:end]
+                is_old = start and b" " not in first + name and end == len(field)
+                if verdict := self.forbidden(name, on_disk=not is_old):
+                    text = self.text_start(head, start + end)
+                    return (name, text, verdict) if text else None
+        return None
+
+    def text_start(self, head: bytes, end: int) -> int:
+        """Past the separator and line numbers; 0 if the line is a count, a name or an error."""
+        separator, rest = head[end : end + 1], head[end + 1 :]
+        is_count = rest.strip().isdigit() and any(
+            word == "--count" or (word[0] == "-" and word[1:].isalpha() and "c" in word)
+            for word in self.survey.words
+        )
+        name = head.rstrip(b"\r\n")
+        if is_count or rest.startswith(b" line ") or self.locate(name):
+            return 0
+        while (number := rest.partition(separator)[0]).isdigit() and len(number) < len(rest):
+            rest = rest[len(number) + 1 :]
+        return len(head) - len(rest)
+
+    def hide(self, line: bytes, name: bytes, start: int, verdict: Verdict) -> bytes:
+        shown = b""
+        if verdict.kind == "deny" and files.is_dotenv(verdict.path):
+            setting = values.masked_line(line[start : start + HEAD])
+            shown = line[:start] + setting if setting else b""
+        if name != self.noted:
+            self.noted = name
+            shown += os.fsencode(hidden_note(verdict, os.fsdecode(name)))
+        return shown
+
+    def locate(self, name: bytes) -> str | None:
+        paths = (os.path.join(folder, os.fsdecode(name)) for folder in self.survey.folders)
+        return next(filter(os.path.isfile, paths), None) if self.rules.on_disk else None
+
+    def forbidden(self, name: bytes, *, on_disk: bool) -> Verdict | None:
+        """With `on_disk`, only a file that exists counts: `process.env: x` names none."""
+        if not name or not self.may_hide(name):
+            return None
+        if (name, on_disk) not in self.verdicts:
+            if len(self.verdicts) > MAX_REMEMBERED:
+                self.verdicts.clear()
+            path = self.locate(name)
+            if not (path or (on_disk and self.rules.on_disk) or b" " in name):
+                is_path = b"/" in name or b"." in name
+                path = os.path.join(self.survey.folders[0], os.fsdecode(name)) if is_path else None
+            verdict = self.rules.verdict(path) if path else None
+            self.verdicts[name, on_disk] = verdict if verdict and verdict.forbidden else None
+        return self.verdicts[name, on_disk]
+
+    def in_diff(self, name: bytes) -> Verdict | None:
+        """A diff's paths start at the repository's root, and its files may be gone."""
+        if not self.may_hide(name):
+            return None
+        from_root = os.path.join(self.rules.repository(self.survey.folders[0]), os.fsdecode(name))
+        is_at_root = self.rules.on_disk and os.path.exists(from_root)
+        verdict = self.rules.verdict(from_root if is_at_root else self.locate(name) or from_root)
+        return verdict if verdict.forbidden else None

@@ -1,0 +1,89 @@
+"""The built-in rules, as gitignore patterns. One without `~/` matches a name in any folder."""
+
+DOTENV = [".env", ".env.*", ".env-*", ".env_*", "*.env", ".dev.vars"]
+KEY_FILES = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "*.ppk", "*.jks"]
+KEY_OR_CERTIFICATE = ["*.pem", "*.key"]  # readable if the file holds only public parts
+
+# Read for masking on every command. Other credential files are read when a command names them.
+COMMON_CREDENTIALS = [
+    "~/.aws/credentials",
+    "~/.config/gh/hosts.yml",
+    "~/.docker/config.json",
+    "~/.git-credentials",
+    "~/.netrc",
+    "~/.npmrc",
+    "~/.pgpass",
+    "~/.pypirc",
+    "~/.ssh/id_ecdsa",
+    "~/.ssh/id_ed25519",
+    "~/.ssh/id_rsa",
+]
+CREDENTIALS = [
+    *COMMON_CREDENTIALS,
+    "~/.aws/cli/cache/",
+    "~/.aws/sso/cache/",
+    "~/.azure/msal_token_cache.json",
+    "~/.cache/huggingface/token",
+    "~/.cargo/credentials*",
+    "~/.claude/.credentials.json",
+    "~/.codex/auth.json",
+    "~/.config/gcloud/*credentials*",
+    "~/.config/gcloud/access_tokens.db",
+    "~/.gem/credentials",
+    "~/.gemini/oauth_creds.json",
+    "~/.gnupg/private-keys-v1.d/",
+    "~/.kube/config",
+    "~/.local/share/opencode/auth.json",
+    "~/.my.cnf",
+    "~/.terraform.d/credentials*",
+    "~/.vault-token",
+]
+DENY = DOTENV + KEY_FILES + KEY_OR_CERTIFICATE + CREDENTIALS
+
+# A name with one of these parts escapes the DOTENV patterns, as in `.env.example`.
+TEMPLATE_PARTS = frozenset(
+    ["default", "defaults", "dist", "example", "md", "sample", "schema", "template", "tmpl", "tpl"]
+)
+# Readable, since they are mostly settings, but their secrets are masked.
+MASK_ONLY = [".envrc", ".npmrc"]
+
+SKIP = [
+    ".git/",
+    ".hg/",
+    ".svn/",
+    # dependencies
+    ".venv/",
+    "venv/",
+    "bower_components/",
+    "node_modules/",
+    "site-packages/",
+    "vendor/",
+    # build output and caches
+    ".gradle/",
+    ".mypy_cache/",
+    ".next/",
+    ".nuxt/",
+    ".pytest_cache/",
+    ".ruff_cache/",
+    ".svelte-kit/",
+    ".terraform/",
+    ".tox/",
+    ".turbo/",
+    "__pycache__/",
+    "build/",
+    "dist/",
+    "htmlcov/",
+    "target/",
+    # minified files, maps and lockfiles
+    "*.min.css",
+    "*.min.js",
+    "*.map",
+    "*.lock",
+    "go.sum",
+    "npm-shrinkwrap.json",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+]
+
+INSTRUCTION_FILES = ("agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md")
+TEMPORARY_FOLDERS = ["/tmp", "/var/tmp"]

@@ -1,0 +1,124 @@
+"""Keep forbidden lines and secret values out of a command's output as it streams."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellwrap.policy import files, secrets, values
+from shellwrap.policy.attribution import Attribution, prints_others_lines
+from shellwrap.policy.masker import Masker
+from shellwrap.policy.programs import WHOLE_READERS
+from shellwrap.policy.survey import MAX_FOLDERS, Survey, survey
+from shellwrap.request import Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.config.settings import Config
+    from shellwrap.policy.standin import StandIn
+
+REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
+MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
+MAX_LINES = 1_000
+
+
+class Guard:
+    """Make it before the command starts, which may move or delete a denied file."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.survey = survey(request)
+        self.masker = Masker()
+        self.masker.add(line for secret in request.secrets for line in secret.splitlines())
+        self.stages: list[Attribution | StandIn | Masker] = [self.masker]
+        if prints_others_lines(self.survey):
+            self.stages.insert(0, Attribution(self.survey))
+        self.stamps: dict[str, object] = {}
+        self.looked = time.monotonic()
+        self.has_output = False
+        if request.cwd is not None:
+            self.stages[:0] = self.stand_ins()
+            self.learn(self.survey, fresh=sweeps_namelessly(self.survey))
+
+    def feed(self, data: bytes) -> bytes:
+        if data and self.request.cwd is not None:
+            self.refresh()
+        for stage in self.stages:
+            data = stage.feed(data)
+        return data
+
+    def flush(self) -> bytes:
+        """Release what is held back, which is at most the possible start of something to hide."""
+        data = b""
+        for stage in self.stages:
+            data = stage.feed(data) + stage.flush()
+        return data
+
+    def mask(self, text: str) -> str:
+        if self.request.cwd is not None and not self.has_output:
+            self.refresh()
+        data = self.masker.mask(text.encode(errors="surrogateescape"))
+        return data.decode(errors="surrogateescape")
+
+    def stand_ins(self) -> list[StandIn]:
+        limit = self.request.config.max_file_size
+        if self.request.full or not self.survey.programs & WHOLE_READERS:
+            return []
+        if not self.survey.unsure and all(size <= limit for size in self.survey.files.values()):
+            return []
+        from shellwrap.policy.standin import stand_ins
+
+        return stand_ins(self.request, self.survey.rules)
+
+    def refresh(self) -> None:
+        """The command may write a denied file and then print it."""
+        now = time.monotonic()
+        names_one = not self.has_output and self.survey.rules.mentioned(self.request.command)
+        self.has_output = True
+        if names_one or now - self.looked > REFRESH:
+            self.learn(Survey(self.request), fresh=False)
+            self.looked = time.monotonic() + 20 * (time.monotonic() - now)  # stay a small cost
+
+    def learn(self, found: Survey, *, fresh: bool) -> None:
+        rules = found.rules
+        folders = [*found.folders[:-1], *found.named_folders, *map(os.path.dirname, found.files)]
+        others = [rules.absolute(folder) for folder in folders]
+        others = [folder for folder in dict.fromkeys(others) if folder != rules.cwd]
+        known = secrets.sources(rules, others[:MAX_FOLDERS], fresh=fresh)
+        named = [
+            path
+            for path in found.suspects[: secrets.MAX_SOURCES]
+            if path in known or rules.verdict(path).kind == "deny"
+        ]
+        for path in dict.fromkeys(named + known):
+            status = files.status(path)
+            stamp = status and (status.st_size, status.st_mtime_ns)
+            if self.stamps.get(path) != stamp:
+                self.stamps[path] = stamp
+                self.masker.add(secrets.secrets_of(path))
+                if path in named or (fresh and path.startswith(rules.project)):
+                    self.masker.add(telling_lines(path))
+
+
+def sweeps_namelessly(found: Survey) -> bool:
+    """Whether the command may print many files without saying whose each line is."""
+    flags = [word for word in found.words if word.startswith("-") and word[1:].isalpha()]
+    no_names = any("h" in flag or "I" in flag for flag in flags) or "--no-filename" in found.words
+    searches = not found.programs.isdisjoint(("grep", "egrep", "rg"))
+    collects = not found.programs.isdisjoint(("xargs", "-exec", "-execdir"))
+    return collects or {"find", "cat"} <= found.programs or (searches and no_names)
+
+
+def telling_lines(path: str) -> list[str]:
+    """Of a denied file that the command reaches, not only the secrets must stay unseen."""
+    text = values.text_of(files.start(path, secrets.MAX_SOURCE))
+    if files.is_dotenv(os.path.realpath(path)) or "\0" in text:
+        return []
+    lines = [line.strip() for line in text.splitlines()]
+    return [line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"][:MAX_LINES]
+
+
+def filter_search(text: str, config: Config, cwd: str) -> str:
+    """A search's result, in lines of `path:12:text`, as the agent may see it."""
+    guard = Guard(Request("grep", config, cwd=cwd))
+    return (guard.feed(text.encode(errors="replace")) + guard.flush()).decode(errors="replace")

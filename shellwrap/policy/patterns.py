@@ -1,0 +1,95 @@
+"""One gitignore pattern. pathspec is slow to load, so a literal part of it is tried first."""
+
+from __future__ import annotations
+
+from shellwrap.errors import ShellwrapError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+BUILT_IN = "built in"
+TIME_LIMIT = 0.5  # seconds for one match of a pattern with many wildcards
+WILDCARDS = str.maketrans("*?\\/", "\0\0\0\0")
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def literal_part(pattern: str) -> str:
+    """Text that every matching path holds; it may be empty."""
+    before, bracket, after = pattern.partition("[")
+    known = before + "*" + after.rpartition("]")[2] if bracket else before
+    return max(known.translate(WILDCARDS).split("\0"), key=len)
+
+
+class Pattern:
+    def __init__(self, text: str, source: str, base: str, home: str, *, strict: bool = False):
+        """Relative to `base`, or with no base a bare name. A `strict` pattern heeds letter case,
+        and outside its base matches only if it is an absolute path."""
+        self.text = text
+        self.source = source
+        self.strict = strict
+        self.lifts = text.startswith("!")
+        body = text.removeprefix("!").strip()
+        self.in_home = body.startswith("~/")
+        self.base = home if self.in_home else base
+        body = body[1:] if body.startswith(("~/", "./")) else body
+        self.body = body if strict else body.lower()
+        self.fragment = literal_part(self.body)
+        self.search: Callable[[str], object] | None = None
+
+    def subject(self, path: str) -> str:
+        """The part of an absolute path that the pattern applies to; empty if none."""
+        if not self.base:
+            part = path[path.rfind("/", 0, -1) + 1 :]
+        elif within(path, self.base):
+            part = path[len(self.base) :]
+        elif self.in_home or (self.strict and not self.body.startswith("/")):
+            return ""
+        else:
+            part = path
+        return part.lstrip("/") if self.strict else part.lstrip("/").lower()
+
+    def may_match(self, path: str) -> bool:
+        subject = self.subject(path)
+        return bool(subject) and self.fragment in subject
+
+    def matches(self, path: str) -> bool:
+        """A folder's path ends with a slash."""
+        if not self.may_match(path):
+            return False
+        self.search = self.search or self.compile()
+        try:
+            return bool(self.search(self.subject(path)))
+        except TimeoutError:
+            raise self.fault("takes too long to match; use fewer wildcards") from None
+
+    def compile(self) -> Callable[[str], object]:
+        import re
+
+        from pathspec import GitIgnoreSpec
+
+        try:
+            found = GitIgnoreSpec.from_lines([self.body], backend="simple")
+        except (ValueError, re.error):
+            raise self.fault("is not a gitignore pattern") from None
+        if self.body.replace("**", "*").count("*") <= 3:
+            return found.match_file
+        import regex  # its matching can be stopped
+
+        sources = [getattr(pattern, "regex", None) for pattern in found.patterns]
+        return lambda subject: any(
+            regex.search(source.pattern, subject, timeout=TIME_LIMIT)
+            for source in sources
+            if source
+        )
+
+    def fault(self, problem: str) -> ShellwrapError:
+        return ShellwrapError(f"{self.source}: the [read] pattern {self.text!r} {problem}")
+
+
+def decisive(patterns: list[Pattern], path: str) -> Pattern | None:
+    """The last pattern that matches, as in a .gitignore."""
+    return next((pattern for pattern in reversed(patterns) if pattern.matches(path)), None)

@@ -1,0 +1,85 @@
+"""Copy a range of a file's lines exactly, in flat memory, up to the client's cap."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.errors import ShellwrapError
+from shellwrap.policy.wording import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+    from shellwrap.policy.guard import Guard
+
+CHUNK = 256 * 1024  # bytes
+LAST = 10**18  # stands for the last line
+
+Span = tuple[int, int]
+
+
+def split_target(target: str, cwd: str) -> tuple[str, Span | None]:
+    name, _, numbers = target.rpartition(":")
+    if not name or os.path.lexists(os.path.join(cwd, target)):
+        return target, None
+    first, dash, last = numbers.replace(",", "-").partition("-")
+    if first.isdecimal() and (last.isdecimal() or not last) and len(numbers) < 36:
+        span = int(first), int(last or (LAST if dash else first))
+        if 0 < span[0] <= span[1]:
+            return name, span
+    if not os.path.lexists(os.path.join(cwd, name)):
+        return target, None
+    raise ShellwrapError(f"{numbers!r} is not a range of lines; write it like {name}:10-80")
+
+
+def skip_lines(file: BinaryIO, count: int) -> int:
+    """Move past `count` lines. Returns how many of them there were."""
+    passed, chunk = 0, b"\n"
+    while passed < count:
+        previous, chunk = chunk, file.read(CHUNK)
+        if not chunk:
+            return passed + (not previous.endswith(b"\n"))
+        if passed + (found := chunk.count(b"\n")) >= count:
+            file.seek(-len(chunk.split(b"\n", count - passed)[-1]), os.SEEK_CUR)
+        passed += found
+    return count
+
+
+def excerpt(
+    name: str, path: str, span: Span | None, room: int, line_cap: int | None, guard: Guard
+) -> bytes:
+    """`room` is in characters. The text is masked before it is cut, so no cut splits a secret."""
+    first, last = span or (1, LAST)
+    last_fitting = first + max(line_cap - 4, 0) if line_cap else last
+    with open(path, "rb") as file:
+        passed = skip_lines(file, first - 1)
+        data = file.read(4 * room + CHUNK)
+    if span and not data:
+        raise ShellwrapError(f"{printable(name)} has only {passed:,} lines")
+    lines = guard.mask(os.fsdecode(data)).split("\n")
+    lines = [line + "\n" for line in lines[:-1]] + [line for line in lines[-1:] if line]
+    shown: list[str] = []
+    for number, line in zip(range(first, last + 1), lines, strict=False):
+        if len(line) > room or number > last_fitting:
+            shown.append(stop(name, "" if shown else line[:room], number, last))
+            break
+        shown.append(line)
+        room -= len(line)
+    return os.fsencode("".join(shown))
+
+
+def stop(name: str, clipped: str, number: int, last: int) -> str:
+    """The note that names the next range, after the start of a line that alone is too long."""
+    import shlex
+
+    quoted = printable(shlex.quote(name))
+    notes = []
+    if clipped:
+        clipped += "\n"
+        rest = f"sed -n {number}p {quoted} | cut -c {len(clipped)}-{2 * len(clipped)}"
+        notes.append(f"line {number} is cut; more of it: {rest}")
+        number += 1
+    if number <= last:
+        notes.append(f"next: shellwrap read {quoted}:{number}-{'' if last == LAST else last}")
+    return f"{clipped}[stopped at the output limit; {'; '.join(notes)}]\n"

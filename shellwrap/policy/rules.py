@@ -1,0 +1,186 @@
+"""The one verdict on a path, which every route to a file uses."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.config.settings import ancestors
+from shellwrap.policy import defaults, files
+from shellwrap.policy.patterns import BUILT_IN, Pattern, decisive, within
+from shellwrap.shell.words import expand_braces
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellwrap.config.settings import Config, Layer
+
+PRIVATE_KEY = "private keys"
+
+
+class Verdict:
+    def __init__(self, path: str, kind: str = "", rule: str = "", source: str = "", limit: int = 0):
+        self.path = path  # absolute; the link's target if the rule matched that
+        self.kind = kind  # what stands in the way: deny, allow or size; empty if nothing does
+        self.rule = rule  # the deny pattern, or all the allow patterns
+        self.source = source  # the settings file that holds the rule, or "built in"
+        self.limit = limit  # max_file_size in bytes, for the kind size
+        self.forbidden = kind in ("deny", "allow")
+        self.oversized = kind == "size"
+
+
+class Rules:
+    def __init__(self, config: Config, cwd: str | None) -> None:
+        """With no `cwd`, paths are judged by their spelling, from the project's root."""
+        self.config = config
+        self.on_disk = cwd is not None
+        self.project = self.real(config.project or cwd or "/")
+        self.cwd = self.real(cwd) if cwd else self.project
+        self.home = self.real(os.path.expanduser("~"))
+        self.built_in = [Pattern(text, BUILT_IN, "", self.home) for text in defaults.DENY]
+        self.users: list[Pattern] = []
+        self.repositories: list[list[Pattern]] = []
+        for layer in config.layers:
+            if layer.trusted:
+                self.users += self.patterns(layer, "deny")
+            else:
+                self.repositories.append(self.patterns(layer, "deny"))
+        every = self.built_in + self.users + [p for group in self.repositories for p in group]
+        self.denials = [pattern for pattern in every if not pattern.lifts]
+        self.fragments = {pattern.fragment for pattern in self.denials}
+        self.allowances = [p for layer in config.layers if (p := self.patterns(layer, "allow"))]
+        self.skips: list[Pattern] = []
+        self.skipped_folders: dict[str, list[str]] = {}
+
+    def real(self, path: str) -> str:
+        return os.path.realpath(path) if self.on_disk and files.is_name(path) else path
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.cwd, path)).replace("//", "/")
+
+    def spellings(self, path: str) -> list[str]:
+        """The path as typed, then where its links lead."""
+        typed = self.absolute(path)
+        real = self.real(os.path.join(self.cwd, path)) if self.on_disk else typed
+        return [typed] if real == typed else [typed, real]
+
+    def repository(self, folder: str) -> str:
+        """The folder from which git, run in `folder`, spells its paths."""
+        above = ancestors(self.absolute(folder)) if self.on_disk else []
+        return next((at for at in above if os.path.exists(os.path.join(at, ".git"))), self.project)
+
+    def patterns(self, layer: Layer, key: str) -> list[Pattern]:
+        texts = [text.strip() for text in layer.section("read").get(key, []) if text.strip()]
+        if not texts:
+            return []
+        base = self.project if layer.trusted else self.real(os.path.dirname(layer.path))
+        return [
+            Pattern(choice, layer.path, base, self.home, strict=key == "allow")
+            for text in texts
+            for choice in expand_braces(text)
+        ]
+
+    def mentioned(self, text: str) -> bool:
+        """Whether the text could hold a denied path. Quick, and never wrongly false."""
+        lowered = text.lower()
+        return any(map(lowered.__contains__, self.fragments))
+
+    def may_deny(self, path: str) -> bool:
+        """For an absolute path. Needs no pathspec, and is never wrongly false."""
+        return self.mentioned(path) and any(pattern.may_match(path) for pattern in self.denials)
+
+    def verdict(self, path: str) -> Verdict:
+        """For a file, by a path that is absolute or starts at the working directory."""
+        spellings = self.spellings(path)
+        real = spellings[-1]
+        for spelling in spellings:
+            if found := self.denial(spelling):
+                return found
+        if found := self.exclusion(real):
+            return found
+        limit = self.config.max_file_size
+        is_instruction = os.path.basename(path).lower() in defaults.INSTRUCTION_FILES
+        if self.on_disk and files.size(real) > limit > 0 and not is_instruction:
+            return Verdict(real, "size", "max_file_size", limit=limit)
+        return Verdict(real)
+
+    def denial(self, path: str) -> Verdict | None:
+        """A repository's `!` makes exceptions to its own list only; the user's lifts any rule."""
+        rule = decisive(self.users, path)
+        if not rule:
+            found = [decisive(patterns, path) for patterns in self.repositories]
+            found.append(decisive(self.built_in, path))
+            rule = next((p for p in found if p and not p.lifts and not self.exempt(p, path)), None)
+        if rule:
+            return None if rule.lifts else Verdict(path, "deny", rule.text, rule.source)
+        if self.on_disk and files.is_private_key(path):
+            return Verdict(path, "deny", PRIVATE_KEY, BUILT_IN)
+        return None
+
+    def exempt(self, rule: Pattern, path: str) -> bool:
+        """Whether a built-in pattern caught a file that holds no secret."""
+        if rule.source != BUILT_IN:
+            return False
+        if rule.text in defaults.KEY_OR_CERTIFICATE:
+            return self.on_disk and files.is_certificate(path)
+        return rule.text in defaults.DOTENV and files.is_template(path)
+
+    def exclusion(self, path: str) -> Verdict | None:
+        """Each file's allow list must admit the path, so a repository's can only narrow."""
+        for patterns in self.allowances:
+            rule = decisive(patterns, path)
+            admitted = not rule.lifts if rule else all(pattern.lifts for pattern in patterns)
+            if not admitted and not self.is_temporary(path):
+                listed = ", ".join(pattern.text for pattern in patterns)
+                return Verdict(path, "allow", listed, patterns[0].source)
+        return None
+
+    def is_temporary(self, path: str) -> bool:
+        folders = [*defaults.TEMPORARY_FOLDERS, os.environ.get("TMPDIR") or "/tmp"]
+        return not within(path, self.project) and any(
+            within(path, folder) and not (within(path, self.home) and within(self.home, folder))
+            for folder in map(os.path.realpath, folders)
+        )
+
+    def skipped(self, path: str, named: Sequence[str]) -> str | None:
+        """The folder or file, spelt as in `path`, under which a sweep leaves this hit out.
+
+        `named` holds the command's words: what they name is not left out. No file is touched."""
+        full = self.absolute(path)
+        covers = self.skips_over(full + "/" if path.endswith("/") else full)
+        for cover in covers:
+            if within(self.cwd, cover) or self.names(named, cover):
+                if within(full, self.project):
+                    return None
+            else:
+                depth = full[len(cover) :].count("/")
+                return path.rstrip("/").rsplit("/", depth)[0]
+        return None
+
+    def skips_over(self, path: str) -> list[str]:
+        """The skipped folders that hold a path, from the outside in, and itself if skipped."""
+        if not self.skips:
+            self.skips = [Pattern(text, BUILT_IN, "", self.home) for text in defaults.SKIP]
+            self.skips += [p for layer in self.config.layers for p in self.patterns(layer, "skip")]
+        if within(self.project, path.rstrip("/") or "/") or path.count("/") > files.MAX_DEPTH:
+            return []
+        parent = path[: path.rfind("/", 0, -1) + 1]
+        if parent not in self.skipped_folders:
+            self.skipped_folders[parent] = self.skips_over(parent)
+        above = self.skipped_folders[parent]
+        rule = decisive(self.skips, path)
+        if rule and rule.lifts:
+            return []
+        is_new = rule and not (above and rule.base)  # `a/**` also matches all below `a/`
+        return [*above, path.rstrip("/")] if is_new else above
+
+    def names(self, words: Sequence[str], cover: str) -> bool:
+        """Whether a word names this folder or file, or its kind, as `*.lock` does."""
+        name = os.path.basename(cover)
+        for word in words:
+            if name in word and name in word.replace("*", "/").split("/"):
+                return True
+            kind = word.rpartition("*")[2]
+            if "*" in word and name.endswith(kind) and f"*{kind}" in defaults.SKIP:
+                return True
+        return False

@@ -1,0 +1,118 @@
+"""Gather the secrets to mask. Only the paths of denied files are cached, never their values."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellwrap.config.settings import ancestors
+from shellwrap.policy import defaults, files
+from shellwrap.policy.patterns import within
+from shellwrap.policy.rules import Rules
+from shellwrap.policy.values import secrets_in
+from shellwrap.store.cache import cached
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from shellwrap.config.settings import Config
+
+MAX_SOURCE = 256 * 1024  # bytes read of each denied file
+MAX_SOURCES = 200  # denied files
+MAX_ENTRIES = 20_000  # names that one walk of the project looks at
+MAX_LISTED = 64 * 1024  # bytes of a folder's own size; a larger one is not listed on each command
+INDEX_LIFE = 60  # seconds
+UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
+
+
+def near(cwd: str, config: Config) -> list[str]:
+    """The secrets that any command run in `cwd` could print."""
+    return [secret for path in sources(Rules(config, cwd)) for secret in secrets_of(path)]
+
+
+def secrets_of(path: str) -> list[str]:
+    return secrets_in(os.path.basename(path), files.start(path, MAX_SOURCE))
+
+
+def sources(rules: Rules, folders: Iterable[str] = (), *, fresh: bool = False) -> list[str]:
+    """The denied files in the working directory and above, in `folders`, the project and home."""
+    found = [path for folder in ancestors(rules.cwd) for path in listed(rules, folder)]
+    found += walk(rules) if fresh else index(rules)
+    found += [os.path.join(rules.home, name[2:]) for name in defaults.COMMON_CREDENTIALS]
+    known = denied(rules, found, rules.cwd)
+    for folder in folders:
+        if more := [path for path in listed(rules, folder) if path not in found]:
+            known += denied(rules, more, f"in {folder}")
+    return list(dict.fromkeys(known))[:MAX_SOURCES]
+
+
+def denied(rules: Rules, paths: list[str], slot: str) -> list[str]:
+    """Those that are denied. The answer is cached, since it takes pathspec."""
+    stamps = {
+        path: (found.st_size, found.st_mtime_ns) for path in paths if (found := files.status(path))
+    }
+
+    def judge() -> list[str]:
+        return [
+            path
+            for path in stamps
+            if os.path.basename(path) in defaults.MASK_ONLY or rules.denial(path)
+        ]
+
+    return cached(f"denied {slot}", (fingerprint(rules), stamps), judge) if stamps else []
+
+
+def fingerprint(rules: Rules) -> object:
+    lists = [(layer.path, layer.section("read").get("deny")) for layer in rules.config.layers]
+    return lists, rules.project, rules.home, defaults.DENY
+
+
+def suspects(rules: Rules, folder: str, names: list[str]) -> list[str]:
+    if not rules.may_deny(os.path.join(folder, "_")):
+        if not rules.mentioned("/".join(names)):
+            return []
+        names = [name for name in names if rules.mentioned(name)]
+    paths = [os.path.join(folder, name) for name in sorted(names)]
+    return [
+        path
+        for path in paths
+        if (os.path.basename(path) in defaults.MASK_ONLY or rules.may_deny(path))
+        and os.path.isfile(path)
+    ]
+
+
+def listed(rules: Rules, folder: str) -> list[str]:
+    """Outside the project, and in a huge folder, only the usual names are tried."""
+    status = files.status(folder)
+    if status and status.st_size <= MAX_LISTED and within(folder, rules.project):
+        return suspects(rules, folder, files.names_in(folder))
+    paths = [os.path.join(folder, name) for name in (".env", ".env.local", ".envrc")]
+    return [path for path in paths if os.access(path, os.F_OK) and os.path.isfile(path)]
+
+
+def index(rules: Rules) -> list[str]:
+    status = files.status(rules.project)
+    key = fingerprint(rules), time.time() // INDEX_LIFE, status and status.st_mtime_ns
+    return cached(f"index {rules.project}", key, lambda: walk(rules))
+
+
+def walk(rules: Rules) -> list[str]:
+    """Files in the project that may be denied, from the top down."""
+    if within(rules.home, rules.project):  # no project, and macOS would ask for access to Documents
+        return []
+    found: list[str] = []
+    folders, left = [rules.project], MAX_ENTRIES
+    for folder in folders:
+        try:
+            with os.scandir(folder) as listing:
+                entries = [entry for _, entry in zip(range(left), listing, strict=False)]
+                inner = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
+        except OSError:
+            continue
+        folders += sorted(entry.path for entry in inner if entry.name not in UNINDEXED)
+        found += suspects(rules, folder, [entry.name for entry in entries])
+        left -= len(entries) + 10  # opening a folder costs about as much as ten names
+        if left <= 0 or len(found) > MAX_SOURCES:
+            break
+    return found[:MAX_SOURCES]

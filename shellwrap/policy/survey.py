@@ -1,0 +1,105 @@
+"""Which files a command may touch, guessed generously from its words alone.
+
+Most commands touch nothing that the policy cares about, and are spared the shell grammar."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.policy import files
+from shellwrap.policy.rules import Rules
+from shellwrap.shell.words import has_wildcard, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.request import Request
+
+MAX_WORDS = 2_000  # looked up on disk
+MAX_FOLDERS = 8
+PATH_MARKS = str.maketrans("=:,@", "    ")
+
+
+class Survey:
+    def __init__(self, request: Request) -> None:
+        self.rules = Rules(request.config, request.cwd)
+        self.words = words(request.command)
+        self.programs = {word.rpartition("/")[2] for word in self.words}
+        self.unsure = hides_names(request.command, self.words)  # `files` may lack some
+        self.folders = self.entered()  # where the command may run, latest first
+        self.files: dict[str, int] = {}  # the size of each that it may name
+        self.named_folders: list[str] = []
+        if self.rules.on_disk:
+            self.look_up(request.command)
+        self.suspects = [path for path in self.files if self.is_suspect(path)]
+
+    def entered(self) -> list[str]:
+        folders = [self.rules.cwd]
+        for before, word in zip(self.words, self.words[1:], strict=False):
+            if before in ("cd", "pushd", "-C"):
+                paths = [os.path.join(start, with_home(word)) for start in folders]
+                found = [path for path in paths if not self.rules.on_disk or os.path.isdir(path)]
+                self.unsure |= before != "-C" and (not found or len(folders) == MAX_FOLDERS)
+                if found and len(folders) < MAX_FOLDERS:
+                    folders.insert(0, self.rules.spellings(found[0])[-1])
+        return list(dict.fromkeys(folders))
+
+    def look_up(self, command: str) -> None:
+        quoted = command.split('"')[1::2] + command.split("'")[1::2]
+        pieces = " ".join(self.words).translate(PATH_MARKS).split()
+        names = list(dict.fromkeys(filter(None, self.words + pieces + quoted)))
+        self.unsure |= len(names) > MAX_WORDS
+        for folder in self.folders:
+            for name in names[:MAX_WORDS]:
+                path = os.path.join(folder, with_home(name))
+                for match in [path, *self.matches(path)] if has_wildcard(name) else [path]:
+                    if not (status := files.status(match)):
+                        continue
+                    if os.path.isdir(match):
+                        self.named_folders.append(match)
+                    else:
+                        self.files[match] = status.st_size
+
+    def matches(self, pattern: str) -> list[str]:
+        """The files that start and end as a glob does."""
+        folder, name = os.path.split(pattern)
+        parts = name.replace("?", "*").replace("[", "*").replace("]", "*").split("*")
+        found = [
+            os.path.join(folder, entry)
+            for entry in files.names_in(folder)
+            if entry.startswith(parts[0]) and entry.endswith(parts[-1])
+        ]
+        in_pattern = has_wildcard(folder) and os.path.isdir(os.path.dirname(folder.split("*")[0]))
+        self.unsure |= in_pattern or len(self.files) + len(found) > MAX_WORDS
+        return found[: max(MAX_WORDS - len(self.files), 0)]
+
+    def is_suspect(self, path: str) -> bool:
+        """Whether a deny rule may apply."""
+        return any(map(self.rules.may_deny, self.rules.spellings(path))) or (
+            files.is_private_key(path)
+        )
+
+
+def with_home(word: str) -> str:
+    for prefix in ("~", "$HOME", "${HOME}"):
+        if word == prefix or word.startswith(prefix + "/"):
+            return os.path.expanduser("~") + word[len(prefix) :]
+    return word
+
+
+def hides_names(command: str, split: list[str]) -> bool:
+    """Whether variables, braces or escapes may make file names that the words don't show."""
+    variables = any(rest[:1].isalpha() or rest[:1] in "_{" for rest in command.split("$")[1:])
+    braces = any("{" in word and "," in word for word in split)
+    return variables or braces or "\\ " in command or "$'" in command
+
+
+last: tuple[Request, Survey] | None = None
+
+
+def survey(request: Request) -> Survey:
+    """The check and the guard of one command share their survey."""
+    global last
+    known = last
+    if not known or known[0] is not request:
+        last = known = request, Survey(request)
+    return known[1]

@@ -1,0 +1,205 @@
+"""Find the settings in a file's text, and tell which of their values are secret."""
+
+from __future__ import annotations
+
+MASK = "[masked]"
+MIN_SECRET = 8  # characters
+QUOTES = ('"', "'", "`")
+SECRET_WORDS = (
+    *("key", "keys", "token", "tokens", "secret", "secrets", "password", "passwd", "passphrase"),
+    *("pass", "pwd", "pw", "credential", "credentials", "auth", "salt", "pepper", "pat"),
+)
+SECRET_ENDINGS = ("apikey", "accesskey", "privatekey", "token", "secret", "password", "passwd")
+# A key that ends in one of these says something about a secret, as TOKEN_URL does.
+DESCRIPTIVE_WORDS = (
+    *("algorithm", "audience", "backend", "dir", "domain", "email", "enabled", "endpoint", "env"),
+    *("expiration", "expiry", "file", "header", "host", "in", "issuer", "length", "method", "mode"),
+    *("ms", "name", "path", "prefix", "provider", "region", "scope", "seconds", "timeout", "ttl"),
+    *("type", "uri", "url", "user", "username", "version"),
+)
+PLACEHOLDERS = (
+    *("admin", "changeit", "changeme", "default", "development", "disabled", "dummy", "example"),
+    *("localhost", "minioadmin", "mysql", "none", "optional", "pass", "password", "placeholder"),
+    *("postgres", "postgresql", "production", "redacted", "required", "root", "secret", "test"),
+    *("todo", "undefined", "user", "guest", "rabbitmq"),
+)
+PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "replace-", "replace_")
+URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
+KEY_MARKS = str.maketrans("_-./: ", "      ")
+# Digits, capitals and small letters as one character each, and all else as a space.
+CLASSES = bytes(
+    48 if 48 <= n <= 57 else 65 if 65 <= n <= 90 else 97 if 97 <= n <= 122 else 32
+    for n in range(256)
+)
+
+
+def text_of(data: bytes) -> str:
+    return data.decode(errors="surrogateescape").removeprefix("\ufeff")
+
+
+def split_setting(line: str) -> tuple[str, str] | None:
+    """`KEY=value`, `export KEY = value` or `"key": value` as its key and its raw value."""
+    line = line.strip().removeprefix("\ufeff").removeprefix("- ")
+    if line.startswith(("export ", "export\t")):
+        line = line[6:].lstrip()
+    for separator in ("=", ":"):
+        key, found, value = line.partition(separator)
+        key = key.strip().strip("\"'")
+        if key.startswith(("//", "@")):  # an .npmrc key starts with its registry
+            key = key.rpartition(":")[2]
+        name = key.replace("-", "_").replace(".", "_")
+        if found and name.isidentifier() and not value.startswith("//" if found == ":" else "\0"):
+            return key, value.strip()
+    return None
+
+
+def closing_quote(text: str, quote: str) -> int:
+    return (text.replace("\\\\", "..").replace('\\"', "..") if quote == '"' else text).find(quote)
+
+
+def settings(text: str) -> list[tuple[str, str]]:
+    """Each key with its unquoted value, which may span lines. A line with no key has key ""."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    last_with = {q: n for n, line in enumerate(lines) for q in QUOTES if q in line}
+    found = []
+    index = 0
+    while index < len(lines):
+        key, value = split_setting(lines[index]) or ("", lines[index].strip())
+        index += 1
+        if key and value.startswith(QUOTES):
+            quote, parts = value[0], [value[1:]]
+            while (end := closing_quote(parts[-1], quote)) < 0 and index <= last_with[quote]:
+                parts.append(lines[index])
+                index += 1
+            value = "\n".join([*parts[:-1], parts[-1][:end] if end >= 0 else parts[-1]])
+        elif key:
+            value = "" if value.startswith("# ") else value.split(" #")[0].split("\t#")[0].strip()
+        if key or value:
+            found.append((key, value))
+    return found
+
+
+def masked_setting(key: str, value: str) -> str | None:
+    """`KEY=[masked]`, unless the key may be a line of base64 that ends in `=`."""
+    if not key or len(key) > 100 or (not value.strip("=") and not key.isupper() and key.isalnum()):
+        return None
+    return f"{key}={MASK if value.strip(''.join(QUOTES)) else ''}"
+
+
+def masked_line(line: bytes) -> bytes:
+    """One line of a dotenv file as `KEY=[masked]`, or nothing if it sets no key."""
+    setting = masked_setting(*split_setting(text_of(line)) or ("", ""))
+    return f"{setting}\n".encode() if setting else b""
+
+
+def names_secret(key: str) -> bool:
+    if not key.isupper():
+        key = "".join(f" {letter}" if letter.isupper() else letter for letter in key[:100])
+    words = [word.rstrip("0123456789") for word in key.lower().translate(KEY_MARKS).split()]
+    if not words or words[-1] in DESCRIPTIVE_WORDS:
+        return False
+    return any(word in SECRET_WORDS or word.endswith(SECRET_ENDINGS) for word in words)
+
+
+def is_placeholder(value: str) -> bool:
+    lowered = value.lower()
+    return (
+        lowered in PLACEHOLDERS
+        or lowered.startswith((*PLACEHOLDER_STARTS, "${", "$(", "{{", "./", "~/"))
+        or lowered.endswith(("-here", "_here", "xxxxxx", "..."))
+        or (value.startswith("<") and value.endswith(">"))
+        or (value.startswith("$") and value[1:].isidentifier() and value.isupper())
+        or len(set(value)) < 2
+    )
+
+
+def looks_random(word: str) -> bool:
+    """Whether digits, capitals and small letters alternate more than in any name."""
+    classes = word.encode(errors="replace").translate(CLASSES)
+    length = len(classes) - classes.count(b" ")
+    switches = sum(map(classes.count, (b"0a", b"a0", b"0A", b"A0", b"aA")))
+    return length >= 12 and switches >= max(4, length / (6 if b"0" in classes else 4.5))
+
+
+def in_url(url: str) -> list[str]:
+    """A URL's password, and its parts that look random, such as a webhook's token."""
+    rest = url.partition("://")[2]
+    login, _, location = rest.rpartition("@")
+    password = "" if "/" in login.partition(":")[0] else login.partition(":")[2]
+    path = location.partition("/")[2]
+    found = [word for word in f"{login} {path}".translate(URL_MARKS).split() if looks_random(word)]
+    for parameter in path.partition("?")[2].split("&"):
+        key, _, value = parameter.partition("=")
+        found += [value] if is_secret(key, value) else []
+    if password and not is_placeholder(password):
+        found.append(password if len(password) >= MIN_SECRET else f":{password}@")
+        if "%" in password:
+            from urllib.parse import unquote
+
+            found += [plain for plain in [unquote(password)] if len(plain) >= MIN_SECRET]
+    return found
+
+
+def is_secret(key: str, value: str) -> bool:
+    if len(value) < MIN_SECRET or is_placeholder(value):
+        return False
+    return names_secret(key) or (" " not in value and looks_random(value))
+
+
+def in_setting(key: str, value: str) -> list[str]:
+    """The secrets in one value, in each spelling that a program may print."""
+    if "\n" in value or "\\n" in value:
+        lines = [line.strip() for line in value.replace("\\n", "\n").split("\n")]
+        key = "key" if "PRIVATE KEY" in value else key
+        inner = [split_setting(line) for line in lines]
+        found = [line for line in lines if is_secret(key, line) and not line.startswith("-----")]
+        return found + [
+            s for pair in inner if pair for s in in_setting(pair[0], pair[1].strip(',"'))
+        ]
+    if "://" in value:
+        return [secret for word in value.split() if "://" in word for secret in in_url(word)]
+    if not is_secret(key, value):
+        return in_words(value.replace(";", " ").replace('"', " ").replace(" :", " "))
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    plain = value.replace('\\"', '"').replace("\\$", "$").replace("\\\\", "\\")
+    words = [word for word in value.replace(",", " ").split() if looks_random(word)]
+    return [value, escaped, plain, *words]
+
+
+def in_words(text: str) -> list[str]:
+    """Secrets in free text, such as `password hunter2go` or `Server=db Password=hunter2go`."""
+    words = text.split()
+    found = []
+    for before, word in zip(["", *words], words, strict=False):
+        key, equals, value = word.partition("=")
+        if not (equals and value.strip("=")):
+            key, value = before if before == "password" else "", word
+        found += [value] if is_secret(key, value) else []
+    return found
+
+
+def secrets_in(name: str, data: bytes) -> list[str]:
+    """The secret values in a denied file of any format."""
+    text = text_of(data)
+    if "\0" in text:
+        return []
+    if name == ".pgpass":
+        return [s for line in text.split() for s in in_setting("pass", line.split(":", 4)[-1])]
+    if text.lstrip().startswith(("{", "[{")):  # JSON, perhaps on one line
+        text = text.replace('{"', '\n"').replace(', "', '\n"').replace(',"', '\n"')
+    found = []
+    in_key = False
+    pairs = settings(text)
+    for key, value in pairs:
+        if value.startswith("-----") and "\n" not in value and "\\n" not in value:
+            in_key = "BEGIN" in value and "PRIVATE KEY" in value
+        elif in_key:
+            found += [line for line in [key + value] if len(line) >= MIN_SECRET]
+        elif not key and value.startswith("#"):  # an old setting may still be valid
+            old_key, old_value = split_setting(value.lstrip("# ")) or ("", "")
+            found += in_setting(old_key, old_value.strip("\"'"))
+        elif not key and len(pairs) == 1 and " " not in value:  # the whole file is one value
+            found += in_setting("secret", value)
+        else:
+            found += in_setting(key, value)
+    return list(dict.fromkeys(found))

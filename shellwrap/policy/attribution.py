@@ -36,7 +36,8 @@ class Attribution:
         self.searches = bool(survey.programs & GREPS)
         self.at_revision = "git" in survey.programs and "grep" in survey.programs
         inside = any(rules.may_deny(os.path.join(folder, "_")) for folder in survey.folders)
-        self.every_line = bool(rules.allowances or inside or survey.suspects)
+        follows_links = self.searches and (survey.has_flag("RS") or "--follow" in survey.words)
+        self.every_line = bool(rules.allowances or inside or survey.suspects or follows_links)
         self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
         self.section: Section | None = None  # the diff of a forbidden file that we are in
         self.heading = b""  # the forbidden file whose name stood alone above its hits
@@ -140,9 +141,8 @@ class Attribution:
     def text_start(self, head: bytes, end: int) -> int:
         """Past the separator and line numbers; 0 if the line is a count, a name or an error."""
         separator, rest = head[end : end + 1], head[end + 1 :]
-        is_count = rest.strip().isdigit() and any(
-            word == "--count" or (word[0] == "-" and word[1:].isalpha() and "c" in word)
-            for word in self.survey.words
+        is_count = rest.strip().isdigit() and (
+            self.survey.has_flag("c") or "--count" in self.survey.words
         )
         name = head.rstrip(b"\r\n")
         if is_count or rest.startswith(b" line ") or self.locate(name):

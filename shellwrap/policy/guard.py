@@ -8,7 +8,7 @@ import time
 from shellwrap.policy import files, secrets, values
 from shellwrap.policy.attribution import Attribution, prints_others_lines
 from shellwrap.policy.masker import Masker
-from shellwrap.policy.programs import WHOLE_READERS
+from shellwrap.policy.programs import GREPS, WHOLE_READERS
 from shellwrap.policy.survey import MAX_FOLDERS, Survey, survey
 from shellwrap.request import Request
 
@@ -102,9 +102,9 @@ class Guard:
 
 def sweeps_namelessly(found: Survey) -> bool:
     """Whether the command may print many files without saying whose each line is."""
-    flags = [word for word in found.words if word.startswith("-") and word[1:].isalpha()]
-    no_names = any("h" in flag or "I" in flag for flag in flags) or "--no-filename" in found.words
-    searches = not found.programs.isdisjoint(("grep", "egrep", "rg"))
+    no_names = found.has_flag("I" if "rg" in found.programs else "h")
+    no_names |= "--no-filename" in found.words
+    searches = "rg" in found.programs or (bool(found.programs & GREPS) and found.has_flag("rR"))
     collects = not found.programs.isdisjoint(("xargs", "-exec", "-execdir"))
     return collects or {"find", "cat"} <= found.programs or (searches and no_names)
 

@@ -10,18 +10,17 @@ if TYPE_CHECKING:
 
 BUILT_IN = "built in"
 TIME_LIMIT = 0.5  # seconds for one match of a pattern with many wildcards
-WILDCARDS = str.maketrans("*?\\/", "\0\0\0\0")
 
 
 def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def literal_part(pattern: str) -> str:
-    """Text that every matching path holds; it may be empty."""
+def literal_parts(pattern: str) -> list[str]:
+    """The texts between wildcards, which every matching path holds. Some may be empty."""
     before, bracket, after = pattern.partition("[")
     known = before + "*" + after.rpartition("]")[2] if bracket else before
-    return max(known.translate(WILDCARDS).split("\0"), key=len)
+    return known.replace("?", "*").replace("\\", "*").split("*")
 
 
 class Pattern:
@@ -37,7 +36,10 @@ class Pattern:
         self.base = home if self.in_home else base
         body = body[1:] if body.startswith(("~/", "./")) else body
         self.body = body if strict else body.lower()
-        self.fragment = literal_part(self.body)
+        parts = literal_parts(self.body)
+        self.fragment = max("/".join(parts).split("/"), key=len)
+        is_anchored = "/" in self.body.rstrip("/") or not self.base
+        self.prefix = parts[0].strip("/") if is_anchored else ""
         self.search: Callable[[str], object] | None = None
 
     def subject(self, path: str) -> str:
@@ -54,7 +56,7 @@ class Pattern:
 
     def may_match(self, path: str) -> bool:
         subject = self.subject(path)
-        return bool(subject) and self.fragment in subject
+        return bool(subject) and self.fragment in subject and subject.startswith(self.prefix)
 
     def matches(self, path: str) -> bool:
         """A folder's path ends with a slash."""

@@ -32,6 +32,11 @@ class Survey:
             self.look_up(request.command)
         self.suspects = [path for path in self.files if self.is_suspect(path)]
 
+    def has_flag(self, letters: str) -> bool:
+        """Whether a word such as `-rn` holds one of the letters."""
+        flags = [word for word in self.words if word.startswith("-") and word[1:2] != "-"]
+        return any(letter in flag for flag in flags for letter in letters)
+
     def entered(self) -> list[str]:
         folders = [self.rules.cwd]
         for before, word in zip(self.words, self.words[1:], strict=False):

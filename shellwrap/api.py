@@ -72,7 +72,35 @@ def run(
     memory: Memory | None = None,
 ) -> Shaped:
     """Run a shell command line, or a program with its arguments, under the read policy."""
-    raise NotImplementedError
+    import os
+    import shlex
+
+    from shellwrap import flow
+    from shellwrap.config.settings import load, working_directory
+    from shellwrap.errors import ShellwrapError
+    from shellwrap.request import Reader, Request
+
+    folder = working_directory() if cwd is None else os.path.abspath(cwd)
+    if cwd is not None and not os.path.isdir(folder):
+        raise ShellwrapError(f"cwd is not a folder: {folder}")
+    if timeout is not None and not timeout > 0:
+        raise ShellwrapError(f"timeout must be above 0 seconds, not {timeout!r}")
+    argv = flow.shell_argv(command) if isinstance(command, str) else [*map(os.fspath, command)]
+    if not argv or any("\0" in word for word in argv):
+        raise ShellwrapError("the command is empty or holds a NUL character")
+    request = Request(
+        command if isinstance(command, str) else shlex.join(argv),
+        config or load(folder),
+        Reader(memory=memory),
+        cwd=folder,
+        budget=budget,
+        profile=profile,
+        full=full,
+        secrets=secrets,
+    )
+    shown: list[bytes] = []
+    exit_code = flow.execute(argv, request, shown.append, timeout=timeout, hosted=True)
+    return Shaped(b"".join(shown), exit_code)
 
 
 class Session:

@@ -1,0 +1,111 @@
+"""The `shellwrap` command. Whatever an agent calls on every turn is served here, without typer."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from shellwrap import flow
+from shellwrap.clients import reader
+from shellwrap.errors import OWN_ERROR, ShellwrapError
+from shellwrap.runner import options, shells
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+COMMANDS = (
+    *("audit", "doctor", "init", "mcp", "profile", "purge", "read", "recall", "rules", "run"),
+    *("shape", "stats", "statusline", "suggest"),
+)
+SCRIPT_ENDINGS = ("", ".sh", ".bash", ".zsh")
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    reserve_standard_streams()
+    try:
+        status = dispatch(sys.argv[1:])
+    except ShellwrapError as error:
+        flow.write_stderr(f"shellwrap: {error}\n".encode(errors="backslashreplace"))
+        status = OWN_ERROR
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except (OSError, ValueError):
+            pass
+    os._exit(status)  # tearing the interpreter down would add milliseconds to every command
+
+
+def reserve_standard_streams() -> None:
+    """Keep our own files off the number of a closed stream. The command still finds it closed."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(descriptor)
+
+
+def dispatch(arguments: list[str]) -> int:
+    first = arguments[0] if arguments else "-"
+    if options.is_shell_option(first) or is_script(first):
+        return act_as_shell(arguments)
+    if first == "_client":
+        from shellwrap.clients import route
+
+        return route.main(arguments[1:])
+    if first in COMMANDS or (first.startswith("-") and (first != "--" or not arguments[1:])):
+        return own_command(first, arguments[1:])
+    return run(options.RunOptions(arguments[first == "--" :]))
+
+
+def is_script(word: str) -> bool:
+    """A file that a shell would read, rather than a program."""
+    if word in COMMANDS or not os.path.isfile(word):
+        return False
+    return os.path.splitext(word)[1] in SCRIPT_ENDINGS and not shells.which(word)
+
+
+def own_command(name: str, arguments: list[str]) -> int:
+    plain = len(arguments) == 1 and not arguments[0].startswith("-")
+    if name == "run" and (parsed := options.parse_run(arguments)):
+        return run(parsed)
+    if name == "statusline" and not arguments:
+        from shellwrap.reports import statusline
+
+        return statusline.main()
+    if name == "read" and plain:
+        from shellwrap.policy.read import read
+
+        answer = read(arguments[0], flow.request_for("", reader.current()))
+        flow.write_stdout(answer.data)
+        return answer.exit_code
+    from shellwrap.cli import app
+
+    return app.main([name, *arguments])
+
+
+def act_as_shell(arguments: list[str]) -> int:
+    argv = [shells.real_shell(), *arguments]
+    script = options.command_string(arguments)
+    if script is None:
+        return flow.replace_with(argv)
+    from shellwrap.clients.route import unwrap
+
+    return flow.execute_script(argv, unwrap(script), reader.current())
+
+
+def run(given: options.RunOptions) -> int:
+    """The prefix, and its long form."""
+    from shellwrap.runner.destination import reaches_agent
+    from shellwrap.runner.environment import is_nested
+
+    name, assigns, _ = given.argv[0].partition("=")
+    argv = ["env", *given.argv] if assigns and name.isidentifier() else given.argv
+    request = flow.request_for(options.command_line(argv), reader.current())
+    request.budget, request.profile = given.budget, given.profile
+    request.full |= given.full
+    if is_nested() or not reaches_agent(1):
+        return flow.execute_raw(argv, request, timeout=given.timeout)
+    merge = os.path.sameopenfile(1, 2) or reaches_agent(2)
+    return flow.execute(argv, request, timeout=given.timeout, merge_stderr=merge)

@@ -1,0 +1,158 @@
+"""Start a command with its output on a terminal or pipe of ours, and a keeper beside it."""
+
+from __future__ import annotations
+
+import errno
+import os
+import time
+
+from shellwrap.errors import NOT_FOUND, REFUSED
+from shellwrap.runner import environment, processes, shells, signals, terminal
+from shellwrap.runner.keeper import Keeper, own_group
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import NoReturn, TypeVar
+
+    from shellwrap.output import Output
+    from shellwrap.runner.tree import Tree
+    from shellwrap.runner.watch import Sink
+
+    T = TypeVar("T")
+
+
+class CannotRun(Exception):
+    def __init__(self, program: str, error: OSError) -> None:
+        missing = error.errno == errno.ENOENT
+        reason = error.strerror
+        if missing and shells.which(program):
+            reason = "its interpreter was not found"
+        elif missing and "/" not in program:
+            reason = "command not found"
+        if missing and " " in program:
+            reason = f"{reason}; for a whole command line, use shellwrap -c"
+        self.message = os.fsencode(f"[shellwrap: {program}: {reason}]\n")
+        self.exit_code = NOT_FOUND if missing else REFUSED
+
+
+def launch(start: Callable[[Sequence[str]], T], argv: Sequence[str]) -> T:
+    """Start a program as a shell would, which reads a file without a `#!` line as a script."""
+    try:
+        if not argv[0]:
+            raise OSError(errno.ENOENT, "")
+        return start(argv)
+    except OSError as error:
+        if error.errno != errno.ENOEXEC:
+            raise CannotRun(argv[0], error) from None
+    return start([shells.real_shell(), shells.which(argv[0]) or argv[0], *argv[1:]])
+
+
+def become(argv: Sequence[str]) -> NoReturn:
+    signals.restore_defaults()
+    variables = environment.callers()
+    launch(lambda words: os.execvpe(words[0], list(words), variables), argv)
+
+
+class Child:
+    """`streams` are the command's descriptors that we read; it inherits the others.
+    With `apart`, it leads a process group of its own."""
+
+    def __init__(self, streams: Sequence[int], on_terminal: bool, apart: bool) -> None:
+        self.streams = streams
+        self.on_terminal = on_terminal
+        self.apart = apart
+        self.output: int | None = None
+        self.stream: tuple[int, int] | None = None
+        self.keeper: Keeper | None = None
+        self.status: int | None = None  # negative for a signal
+        self.pid = 0
+        self.inputs: dict[int, Callable[[], None]] = {}  # what to do when each can be read
+
+    def start(self, argv: Sequence[str]) -> None:
+        theirs = -1
+        variables = self.variables()
+        try:
+            if self.streams:
+                self.output, theirs = terminal.open_output(self.on_terminal)
+                self.stream = processes.identity(theirs)
+                variables = environment.marked(variables)
+                if os.isatty(theirs):
+                    variables = environment.quiet(variables)
+            self.keeper = Keeper(self.output, self.stream, self.apart)
+            self.pid = launch(lambda words: self.spawn(words, variables, theirs), argv)
+            self.keeper.guard(self.pid)
+        finally:
+            if theirs >= 0:
+                os.close(theirs)
+
+    def variables(self) -> dict[str, str]:
+        return environment.callers()
+
+    def spawn(self, argv: Sequence[str], variables: dict[str, str], output: int) -> int:
+        return os.posix_spawnp(
+            argv[0],
+            list(argv),
+            variables,
+            file_actions=[(os.POSIX_SPAWN_DUP2, output, stream) for stream in self.streams],
+            setsigdef=signals.IGNORED_BY_PYTHON,
+            **own_group(self.apart),
+        )
+
+    def poll(self) -> int | None:
+        if self.status is None:
+            pid, status = os.waitpid(self.pid, os.WNOHANG)
+            self.status = os.waitstatus_to_exitcode(status) if pid else None
+        return self.status
+
+    def notify(self, number: int) -> None:
+        os.kill(self.pid, number)
+
+    def sink(self, output: Output) -> Sink:
+        return output
+
+    def tree(self) -> Tree:
+        from shellwrap.runner.tree import Tree
+
+        return Tree(self.pid, self.stream)
+
+    def close(self) -> None:
+        if self.pid and self.poll() is None:  # we failed, and must not leave it running unseen
+            self.tree().end(time.sleep)
+            self.poll()
+        if self.keeper:
+            self.keeper.close()
+        self.close_output()
+
+    def close_output(self) -> None:
+        if self.output is not None:
+            os.close(self.output)
+
+
+class Guest(Child):
+    """The command of a host program, which shares neither its input nor its folder."""
+
+    def __init__(self, cwd: str | None, on_terminal: bool, apart: bool) -> None:
+        super().__init__((1, 2), on_terminal, apart)
+        self.cwd = cwd
+
+    def variables(self) -> dict[str, str]:
+        return dict(os.environ) | ({"PWD": self.cwd} if self.cwd else {})
+
+    def spawn(self, argv: Sequence[str], variables: dict[str, str], output: int) -> int:
+        import subprocess
+
+        self.process = subprocess.Popen(
+            argv,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            cwd=self.cwd if self.cwd and os.path.isdir(self.cwd) else None,
+            env=variables,
+            process_group=0 if self.apart else None,
+        )
+        return self.process.pid
+
+    def poll(self) -> int | None:
+        self.status = self.process.poll()
+        return self.status

@@ -1,0 +1,78 @@
+"""Tell whether one of our output streams goes to the agent or to a pipe, file or `$(…)`."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from shellwrap.runner import processes
+
+# What these read from a child is data for a script, never text for a model.
+SCRIPTING = {
+    *("sh", "ash", "bash", "busybox", "csh", "dash", "fish", "ksh", "mksh", "nu", "tcsh", "zsh"),
+    *("awk", "gawk", "mawk", "nawk", "sed", "perl", "make", "gmake", "gnumake", "cmake", "just"),
+    *("git", "vi", "vim", "nvim", "watch"),
+}
+
+
+def reaches_agent(descriptor: int) -> bool:
+    """When unsure, no: shaped data in a file or a pipe does harm, and raw text only costs."""
+    mode = os.fstat(descriptor).st_mode
+    if stat.S_ISREG(mode):
+        from shellwrap.clients.reader import is_output_file
+
+        return is_output_file(processes.path_of(descriptor))
+    if stat.S_ISFIFO(mode):
+        return not processes.path_of(descriptor) and made_by_agent(descriptor, is_pipe=True)
+    if stat.S_ISSOCK(mode):
+        return is_local(descriptor) and made_by_agent(descriptor, is_pipe=False)
+    return os.isatty(descriptor)
+
+
+def is_put_away() -> bool:
+    """Whether standard output goes to a file or device that plainly is no client's."""
+    mode = os.fstat(1).st_mode
+    if stat.S_ISREG(mode):
+        return not os.path.sameopenfile(1, 2) and not reaches_agent(1)
+    return stat.S_ISCHR(mode) and not os.isatty(1)
+
+
+def is_local(descriptor: int) -> bool:
+    import _socket  # the public module loads enum and selectors
+
+    connection = _socket.socket(fileno=descriptor)
+    family = connection.family
+    connection.detach()
+    return family == _socket.AF_UNIX
+
+
+def made_by_agent(descriptor: int, is_pipe: bool) -> bool:
+    """Climb past the ancestors that only handed the stream down, to the one that made it."""
+    stream = processes.identity(descriptor)
+    pid: int | None = os.getppid()
+    if not any(processes.descriptors(os.getpid())):
+        return False
+    while pid and (held := list(processes.descriptors(pid))):
+        ends = {number: reads for number, found, reads in held if found == stream}
+        scripting = is_scripting(pid)
+        if any(ends.values()):
+            return not scripting
+        if not (ends if scripting else ends.keys() & {1, 2}):
+            return not scripting and not is_pipe  # a socket's other end can't be seen
+        pid = processes.parent(pid)
+    return not is_read_in_session(stream)  # its maker is outside our sandbox, or another user
+
+
+def is_scripting(pid: int) -> bool:
+    name = os.path.basename(processes.program(pid)).partition(".")[0].partition("-")[0]
+    return name.rstrip("0123456789") in SCRIPTING
+
+
+def is_read_in_session(stream: tuple[int, int]) -> bool:
+    ours = os.getsid(0)
+    return any(
+        reads and found == stream
+        for pid in processes.every_pid()
+        if processes.session(pid) == ours
+        for _, found, reads in processes.descriptors(pid)
+    )

@@ -1,0 +1,53 @@
+"""The command's environment: the caller's, and the few variables that we add."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+# Holds the outer shellwrap's session, so that an agent or terminal started by a command, which
+# gets a session of its own, does not pass for a nested call.
+OUTER = "SHELLWRAP_OUTER"
+NO_PAGER = {"PAGER": "cat", "GIT_PAGER": "cat"}
+QUIET = {"TERM": "dumb", "NO_COLOR": "1"}
+COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
+
+
+def is_nested() -> bool:
+    return os.environ.get(OUTER) == str(os.getsid(0))
+
+
+def callers() -> dict[str, str]:
+    """Our environment as it was before Python, in the C locale, set LC_CTYPE."""
+    variables = dict(os.environ)
+    variables.pop("", None)  # exec refuses it
+    if variables.get("LC_CTYPE") in COERCED_LOCALES:
+        original = original_locale()
+        del variables["LC_CTYPE"]
+        if original is not None:
+            variables["LC_CTYPE"] = original
+    return variables
+
+
+def original_locale() -> str | None:
+    try:
+        with open("/proc/self/environ", "rb") as file:
+            _, found, rest = (b"\0" + file.read()).partition(b"\0LC_CTYPE=")
+    except OSError:  # the C locale also turns on UTF-8 mode
+        coerced = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ
+        return None if coerced else os.environ["LC_CTYPE"]
+    return os.fsdecode(rest.partition(b"\0")[0]) if found else None
+
+
+def marked(variables: dict[str, str]) -> dict[str, str]:
+    return variables | {OUTER: str(os.getsid(0))}
+
+
+def without_pagers(variables: dict[str, str]) -> dict[str, str]:
+    """A tool's own pager variable, such as MANPAGER or GH_PAGER, would outrank PAGER."""
+    own = [name for name in variables if name.endswith("_PAGER") or name == "MANPAGER"]
+    return variables | {name: "cat" for name in own if variables[name]} | NO_PAGER
+
+
+def quiet(variables: dict[str, str]) -> dict[str, str]:
+    return without_pagers(variables) | QUIET

@@ -1,0 +1,147 @@
+"""A second process, which ends the command if we are killed and takes over its late output.
+
+It waits as a bare `sh`, which costs almost nothing, and starts Python only when there is work.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from shellwrap.runner.signals import signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from shellwrap.request import Request
+
+# Its standard input is a pipe from us, and its standard output is the command's terminal.
+SCRIPT = 'read -r pid; read -r late; exec 3<&0 4<&1 >/dev/null; "$@" "$pid" "$late" &'
+ORDERS, OUTPUT = 3, 4
+
+
+class Keeper:
+    """It stays in the command's process group, so a signal to that group kills it too."""
+
+    def __init__(self, output: int | None, stream: tuple[int, int] | None, apart: bool) -> None:
+        self.output = output
+        self.stream = stream
+        self.apart = apart
+        self.command_pid = 0
+        self.start()
+
+    def start(self) -> None:
+        reader, self.orders = os.pipe()
+        actions: list[tuple[int, int, int] | tuple[int, int, str, int, int]] = [
+            (os.POSIX_SPAWN_DUP2, reader, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_RDWR, 0)
+            if self.output is None
+            else (os.POSIX_SPAWN_DUP2, self.output, 1),
+            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+        ]
+        python = [sys.executable, "-P", "-m", __name__, " ".join(map(str, self.stream or ()))]
+        argv = ["sh", "-c", SCRIPT, "shellwrap-keeper", *python]
+        environment = {**os.environb, b"PYTHONPATH": os.fsencode(os.pathsep.join(sys.path))}
+        try:
+            self.pid = os.posix_spawn(
+                "/bin/sh", argv, environment, file_actions=actions, **own_group(self.apart)
+            )
+        except OSError:
+            os.close(self.orders)
+            raise
+        finally:
+            os.close(reader)
+
+    def tell(self, data: bytes) -> None:
+        try:
+            with open(self.orders, "wb", closefd=False) as orders:
+                orders.write(data)
+        except BrokenPipeError:
+            pass
+
+    def guard(self, pid: int) -> None:
+        self.command_pid = pid
+        self.tell(b"%d\n" % pid)
+
+    def revive(self) -> bool:
+        """Start again if the keeper has died, and say whether it had."""
+        if not self.reap(os.WNOHANG):
+            return False
+        os.close(self.orders)
+        self.start()
+        self.guard(self.command_pid)
+        return True
+
+    def reap(self, options: int = 0) -> bool:
+        try:
+            return os.waitpid(self.pid, options)[0] != 0
+        except ChildProcessError:  # a host program that ignores SIGCHLD
+            return True
+
+    def hand_over(self, request: Request, run_id: str | None) -> None:
+        """Leave it to read the output until the last background process closes it."""
+        import copy
+        import pickle
+
+        from shellwrap.request import Reader
+
+        unread = copy.copy(request)
+        unread.reader = Reader()
+        self.revive()
+        self.tell(b"late\n" + pickle.dumps((unread, run_id)))
+        self.reap()
+        self.pid = 0
+
+    def close(self) -> None:
+        if self.pid and not self.reap(os.WNOHANG):
+            os.kill(self.pid, signal.SIGKILL)
+            self.reap()
+        os.close(self.orders)
+
+
+def own_group(wanted: bool) -> dict[str, Any]:
+    """Keywords for posix_spawn, which has no value that means "leave the group alone"."""
+    return {"setpgroup": 0} if wanted else {}
+
+
+def late_chunks() -> Iterator[bytes]:
+    from shellwrap.runner.terminal import read, ready
+
+    while ready([OUTPUT], None) and (chunk := read(OUTPUT)) is not None:
+        yield chunk
+
+
+def store_late_output() -> None:
+    import pickle
+
+    from shellwrap.output import Output
+
+    try:
+        with open(ORDERS, "rb") as orders:
+            request, run_id = pickle.load(orders)
+        if run_id:
+            Output(request, len).store_late(run_id, late_chunks())
+    finally:
+        for _ in late_chunks():  # whatever befalls the store, a server must be able to print
+            pass
+
+
+def main(stream: str, pid: str, late: str) -> None:
+    import time
+
+    from shellwrap.runner.tree import Tree
+
+    os.setsid()
+    os.chdir("/")
+    os.closerange(OUTPUT + 1, os.sysconf("SC_OPEN_MAX"))
+    if late:
+        store_late_output()
+    else:
+        device, _, inode = stream.partition(" ")
+        Tree(int(pid or -1), (int(device), int(inode)) if stream else None).end(time.sleep)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -14,17 +14,9 @@ if TYPE_CHECKING:
     from shellwrap.policy.rules import Verdict
     from shellwrap.policy.survey import Survey
 
-DIFFS = frozenset(["colordiff", "diff", "gh", "git", "glab", "hg", "jj", "svn"])
 HEAD = 4096  # bytes of a line that decide whose it is
 MAX_REMEMBERED = 20_000  # verdicts
 JSON_PATH = b'"data":{"path":{"text":"'  # rg --json
-
-
-def prints_others_lines(survey: Survey) -> bool:
-    programs = survey.programs
-    return bool(programs & (GREPS | DIFFS)) or any(
-        word.endswith((".patch", ".diff")) for word in programs
-    )
 
 
 class Attribution:
@@ -53,12 +45,21 @@ class Attribution:
         if start:
             shown.append(self.piece(data[:start]))
         block = data[start:end]
-        if self.section or self.heading or self.may_hide(block):
+        if self.section or self.heading or self.may_hide_lines(block):
             block = b"".join([self.judge(line + b"\n") for line in block.split(b"\n")[:-1]])
         return b"".join([*shown, block, self.piece(data[end:])])
 
     def flush(self) -> bytes:
         return self.settle() if self.sent < len(self.line) else b""
+
+    def may_hide_lines(self, block: bytes) -> bool:
+        if self.at_revision or b"diff -" in block or b"--- " in block or b"+++ " in block:
+            return self.may_hide(block)
+        if not self.searches:
+            return False
+        if JSON_PATH in block:
+            return self.may_hide(block)
+        return self.may_hide(b"\n".join({line.partition(b":")[0] for line in block.split(b"\n")}))
 
     def may_hide(self, data: bytes) -> bool:
         return self.every_line or self.rules.mentioned(data.decode(errors="replace"))

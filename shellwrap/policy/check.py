@@ -6,7 +6,7 @@ import os
 
 from shellwrap.api import Shaped
 from shellwrap.errors import REFUSED
-from shellwrap.policy.programs import PRINTERS, SOMETIMES, WHOLE_READERS
+from shellwrap.policy.programs import GREPS, PRINTERS, SOMETIMES, WHOLE_READERS
 from shellwrap.policy.survey import Survey, survey
 
 TYPE_CHECKING = False
@@ -47,13 +47,12 @@ def needs_parsing(request: Request, found: Survey) -> bool:
     programs, rules = found.programs, found.rules
     prints = bool(programs & PRINTERS) or "<" in request.command
     if "git" in programs:
-        if rules.allowances and programs & {"show", "cat-file", "blame", "annotate"}:
-            return True
-        if rules.mentioned(request.command):
+        prints_objects = bool(programs & {"show", "cat-file", "blame", "annotate"})
+        if found.spells_denied() or (prints_objects and (rules.allowances or found.unsure)):
             return True
     if not (prints or programs & SOMETIMES):
         return False
-    if found.suspects or (rules.allowances and (found.files or found.named_folders or prints)):
+    if found.suspects or (rules.allowances and (found.files or programs & GREPS)):
         return True
     if prints and (found.unsure or not rules.on_disk or follows_find(found)):
         return True

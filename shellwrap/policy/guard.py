@@ -6,18 +6,19 @@ import os
 import time
 
 from shellwrap.policy import files, secrets, values
-from shellwrap.policy.attribution import Attribution, prints_others_lines
 from shellwrap.policy.masker import Masker
-from shellwrap.policy.programs import GREPS, WHOLE_READERS
+from shellwrap.policy.programs import DIFFS, GREPS, WHOLE_READERS
 from shellwrap.policy.survey import MAX_FOLDERS, Survey, survey
 from shellwrap.request import Request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.config.settings import Config
+    from shellwrap.policy.attribution import Attribution
     from shellwrap.policy.standin import StandIn
 
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
+EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
 MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
 MAX_LINES = 1_000
 
@@ -32,16 +33,18 @@ class Guard:
         self.masker.add(line for secret in request.secrets for line in secret.splitlines())
         self.stages: list[Attribution | StandIn | Masker] = [self.masker]
         if prints_others_lines(self.survey):
-            self.stages.insert(0, Attribution(self.survey))
+            from shellwrap.policy import attribution
+
+            self.stages.insert(0, attribution.Attribution(self.survey))
         self.stamps: dict[str, object] = {}
-        self.looked = time.monotonic()
-        self.has_output = False
+        self.next_look = 0.0
+        self.eager_looks = EAGER_LOOKS if self.survey.spells_denied() else 0
         if request.cwd is not None:
             self.stages[:0] = self.stand_ins()
             self.learn(self.survey, fresh=sweeps_namelessly(self.survey))
 
     def feed(self, data: bytes) -> bytes:
-        if data and self.request.cwd is not None:
+        if data:
             self.refresh()
         for stage in self.stages:
             data = stage.feed(data)
@@ -55,7 +58,8 @@ class Guard:
         return data
 
     def mask(self, text: str) -> str:
-        if self.request.cwd is not None and not self.has_output:
+        if self.survey.spells_denied():
+            self.next_look = 0.0  # the text may be the command that wrote the secret
             self.refresh()
         data = self.masker.mask(text.encode(errors="surrogateescape"))
         return data.decode(errors="surrogateescape")
@@ -73,18 +77,17 @@ class Guard:
     def refresh(self) -> None:
         """The command may write a denied file and then print it."""
         now = time.monotonic()
-        names_one = not self.has_output and self.survey.rules.mentioned(self.request.command)
-        self.has_output = True
-        if names_one or now - self.looked > REFRESH:
+        if self.request.cwd is not None and (self.eager_looks > 0 or now >= self.next_look):
+            self.eager_looks -= 1
             self.learn(Survey(self.request), fresh=False)
-            self.looked = time.monotonic() + 20 * (time.monotonic() - now)  # stay a small cost
+            self.next_look = now + max(REFRESH, 20 * (time.monotonic() - now))  # a small share
 
     def learn(self, found: Survey, *, fresh: bool) -> None:
         rules = found.rules
         folders = [*found.folders[:-1], *found.named_folders, *map(os.path.dirname, found.files)]
         others = [rules.absolute(folder) for folder in folders]
         others = [folder for folder in dict.fromkeys(others) if folder != rules.cwd]
-        known = secrets.sources(rules, others[:MAX_FOLDERS], fresh=fresh)
+        known = secrets.sources(rules, others[:MAX_FOLDERS], fresh=fresh, save=self.request.store)
         named = [
             path
             for path in found.suspects[: secrets.MAX_SOURCES]
@@ -98,6 +101,11 @@ class Guard:
                 self.masker.add(secrets.secrets_of(path))
                 if path in named or (fresh and path.startswith(rules.project)):
                     self.masker.add(telling_lines(path))
+
+
+def prints_others_lines(found: Survey) -> bool:
+    is_patch = any(word.endswith((".patch", ".diff")) for word in found.programs)
+    return is_patch or bool(found.programs & (GREPS | DIFFS))
 
 
 def sweeps_namelessly(found: Survey) -> bool:

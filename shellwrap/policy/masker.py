@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+LONG_WORD = b"w" * 48
+WORD_BYTES = bytes(119 if bytes([n]).isalnum() or n in b"+/" else 32 for n in range(256))
 TELLING = 6  # bytes of a secret's start that a flush masks rather than releases
 
 
@@ -22,6 +24,7 @@ def overlap(data: bytes, text: bytes) -> int:
 class Masker:
     def __init__(self) -> None:
         self.secrets: list[bytes] = []
+        self.short: list[bytes] = []  # those without a long word
         self.held = b""  # the stream's end, which may be the start of a secret
         self.released = 0  # how much of that has gone out already
         self.masked = False  # whether the last thing out was a mask
@@ -29,10 +32,14 @@ class Masker:
     def add(self, secrets: Iterable[str]) -> None:
         encoded = {secret.encode(errors="surrogateescape") for secret in secrets if secret}
         self.secrets = sorted(encoded.union(self.secrets))
+        self.short = [s for s in self.secrets if LONG_WORD not in s.translate(WORD_BYTES)]
 
     def spans(self, data: bytes) -> list[tuple[int, int]]:
         found = []
-        for secret in self.secrets:
+        secrets = self.secrets
+        if len(secrets) - len(self.short) > 4 and LONG_WORD not in data.translate(WORD_BYTES):
+            secrets = self.short  # one pass instead of one for each line of a private key
+        for secret in secrets:
             # A URL's short password is known by the `:` and `@` around it, which stay.
             edge = secret.startswith(b":") and secret.endswith(b"@")
             at = data.find(secret)

@@ -12,6 +12,7 @@ PRINTERS = (
     | {"column", "expand", "unexpand", "fmt", "fold", "pr", "tr", "tee", "cmp", "diff", "sdiff"}
     | {"bzcat", "xzcat", "zcat", "envsubst", "pygmentize", "view"}
 )
+DIFFS = frozenset(["colordiff", "diff", "gh", "git", "glab", "hg", "jj", "svn"])
 ECHOES = frozenset(["echo", "printf"])
 # These print a file only with certain arguments.
 SOMETIMES = frozenset(["cp", "git", "perl", "ruby"])

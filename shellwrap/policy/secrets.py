@@ -28,26 +28,30 @@ UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
 
 def near(cwd: str, config: Config) -> list[str]:
     """The secrets that any command run in `cwd` could print."""
-    return [secret for path in sources(Rules(config, cwd)) for secret in secrets_of(path)]
+    return [
+        secret for path in sources(Rules(config, cwd), save=False) for secret in secrets_of(path)
+    ]
 
 
 def secrets_of(path: str) -> list[str]:
     return secrets_in(os.path.basename(path), files.start(path, MAX_SOURCE))
 
 
-def sources(rules: Rules, folders: Iterable[str] = (), *, fresh: bool = False) -> list[str]:
+def sources(
+    rules: Rules, folders: Iterable[str] = (), *, fresh: bool = False, save: bool = True
+) -> list[str]:
     """The denied files in the working directory and above, in `folders`, the project and home."""
     found = [path for folder in ancestors(rules.cwd) for path in listed(rules, folder)]
-    found += walk(rules) if fresh else index(rules)
+    found += walk(rules) if fresh else index(rules, save)
     found += [os.path.join(rules.home, name[2:]) for name in defaults.COMMON_CREDENTIALS]
-    known = denied(rules, found, rules.cwd)
+    known = denied(rules, found, rules.cwd, save)
     for folder in folders:
         if more := [path for path in listed(rules, folder) if path not in found]:
-            known += denied(rules, more, f"in {folder}")
+            known += denied(rules, more, f"in {folder}", save)
     return list(dict.fromkeys(known))[:MAX_SOURCES]
 
 
-def denied(rules: Rules, paths: list[str], slot: str) -> list[str]:
+def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> list[str]:
     """Those that are denied. The answer is cached, since it takes pathspec."""
     stamps = {
         path: (found.st_size, found.st_mtime_ns) for path in paths if (found := files.status(path))
@@ -60,7 +64,9 @@ def denied(rules: Rules, paths: list[str], slot: str) -> list[str]:
             if os.path.basename(path) in defaults.MASK_ONLY or rules.denial(path)
         ]
 
-    return cached(f"denied {slot}", (fingerprint(rules), stamps), judge) if stamps else []
+    return (
+        cached(f"denied {slot}", (fingerprint(rules), stamps), judge, save=save) if stamps else []
+    )
 
 
 def fingerprint(rules: Rules) -> object:
@@ -91,10 +97,10 @@ def listed(rules: Rules, folder: str) -> list[str]:
     return [path for path in paths if os.access(path, os.F_OK) and os.path.isfile(path)]
 
 
-def index(rules: Rules) -> list[str]:
+def index(rules: Rules, save: bool) -> list[str]:
     status = files.status(rules.project)
     key = fingerprint(rules), time.time() // INDEX_LIFE, status and status.st_mtime_ns
-    return cached(f"index {rules.project}", key, lambda: walk(rules))
+    return cached(f"index {rules.project}", key, lambda: walk(rules), save=save)
 
 
 def walk(rules: Rules) -> list[str]:

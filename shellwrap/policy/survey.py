@@ -7,6 +7,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.policy import files
+from shellwrap.policy.programs import PRINTERS, SOMETIMES
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.words import has_wildcard, words
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_WORDS = 2_000  # looked up on disk
 MAX_FOLDERS = 8
+READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
 PATH_MARKS = str.maketrans("=:,@", "    ")
 
 
@@ -24,6 +26,7 @@ class Survey:
         self.rules = Rules(request.config, request.cwd)
         self.words = words(request.command)
         self.programs = {word.rpartition("/")[2] for word in self.words}
+        self.pieces = " ".join(self.words).translate(PATH_MARKS).split()  # of `--file=a`, `HEAD:a`
         self.unsure = hides_names(request.command, self.words)  # `files` may lack some
         self.folders = self.entered()  # where the command may run, latest first
         self.files: dict[str, int] = {}  # the size of each that it may name
@@ -36,6 +39,15 @@ class Survey:
         """Whether a word such as `-rn` holds one of the letters."""
         flags = [word for word in self.words if word.startswith("-") and word[1:2] != "-"]
         return any(letter in flag for flag in flags for letter in letters)
+
+    def spells_denied(self) -> bool:
+        """Whether a word may be a denied path, be there such a file or not."""
+        return self.rules.mentioned(" ".join(self.pieces)) and any(
+            self.rules.may_deny(self.rules.absolute(os.path.join(folder, with_home(piece))))
+            for piece in set(self.pieces)
+            if self.rules.mentioned(piece)
+            for folder in [*self.folders, self.rules.project]
+        )
 
     def entered(self) -> list[str]:
         folders = [self.rules.cwd]
@@ -50,8 +62,7 @@ class Survey:
 
     def look_up(self, command: str) -> None:
         quoted = command.split('"')[1::2] + command.split("'")[1::2]
-        pieces = " ".join(self.words).translate(PATH_MARKS).split()
-        names = list(dict.fromkeys(filter(None, self.words + pieces + quoted)))
+        names = list(dict.fromkeys(filter(None, self.words + self.pieces + quoted)))
         self.unsure |= len(names) > MAX_WORDS
         for folder in self.folders:
             for name in names[:MAX_WORDS]:
@@ -93,8 +104,11 @@ def with_home(word: str) -> str:
 
 def hides_names(command: str, split: list[str]) -> bool:
     """Whether variables, braces or escapes may make file names that the words don't show."""
-    variables = any(rest[:1].isalpha() or rest[:1] in "_{" for rest in command.split("$")[1:])
-    braces = any("{" in word and "," in word for word in split)
+    first = next((n for n, word in enumerate(split) if word.rpartition("/")[2] in READERS), 0)
+    operands = split if "xargs" in split or "<" in command else split[first:]
+    after_dollars = " ".join(operands).split("$")[1:]
+    variables = any(rest[:1].isalpha() or rest.startswith(("_", "{")) for rest in after_dollars)
+    braces = any("{" in word and "," in word for word in operands)
     return variables or braces or "\\ " in command or "$'" in command
 
 

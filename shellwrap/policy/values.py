@@ -23,8 +23,10 @@ PLACEHOLDERS = (
     *("postgres", "postgresql", "production", "redacted", "required", "root", "secret", "test"),
     *("todo", "undefined", "user", "guest", "rabbitmq"),
 )
+PRETEND_WORDS = frozenset(["dev", "dummy", "example", "fake", "local", "placeholder", "test"])
 PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "replace-", "replace_")
 URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
+WORD_MARKS = str.maketrans(";,\"'()", "      ")
 KEY_MARKS = str.maketrans("_-./: ", "      ")
 # Digits, capitals and small letters as one character each, and all else as a space.
 CLASSES = bytes(
@@ -48,7 +50,12 @@ def split_setting(line: str) -> tuple[str, str] | None:
         if key.startswith(("//", "@")):  # an .npmrc key starts with its registry
             key = key.rpartition(":")[2]
         name = key.replace("-", "_").replace(".", "_")
-        if found and name.isidentifier() and not value.startswith("//" if found == ":" else "\0"):
+        if (
+            found
+            and name
+            and f"_{name}".isidentifier()
+            and not value.startswith("//" if found == ":" else "\0")
+        ):
             return key, value.strip()
     return None
 
@@ -81,7 +88,8 @@ def settings(text: str) -> list[tuple[str, str]]:
 
 def masked_setting(key: str, value: str) -> str | None:
     """`KEY=[masked]`, unless the key may be a line of base64 that ends in `=`."""
-    if not key or len(key) > 100 or (not value.strip("=") and not key.isupper() and key.isalnum()):
+    is_mixed = key not in (key.upper(), key.lower())
+    if not key or len(key) > 100 or (is_mixed and len(key) > 11 and not value.strip("=")):
         return None
     return f"{key}={MASK if value.strip(''.join(QUOTES)) else ''}"
 
@@ -103,8 +111,10 @@ def names_secret(key: str) -> bool:
 
 def is_placeholder(value: str) -> bool:
     lowered = value.lower()
+    words = set(lowered.translate(KEY_MARKS).split())
     return (
         lowered in PLACEHOLDERS
+        or bool(words & PRETEND_WORDS and words <= PRETEND_WORDS.union(SECRET_WORDS, ["api"]))
         or lowered.startswith((*PLACEHOLDER_STARTS, "${", "$(", "{{", "./", "~/"))
         or lowered.endswith(("-here", "_here", "xxxxxx", "..."))
         or (value.startswith("<") and value.endswith(">"))
@@ -159,11 +169,12 @@ def in_setting(key: str, value: str) -> list[str]:
     if "://" in value:
         return [secret for word in value.split() if "://" in word for secret in in_url(word)]
     if not is_secret(key, value):
-        return in_words(value.replace(";", " ").replace('"', " ").replace(" :", " "))
+        return in_words(value.translate(WORD_MARKS))
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')
     plain = value.replace('\\"', '"').replace("\\$", "$").replace("\\\\", "\\")
     words = [word for word in value.replace(",", " ").split() if looks_random(word)]
-    return [value, escaped, plain, *words]
+    uncommented = [start for start in [value.partition("#")[0]] if is_secret(key, start)]
+    return [value, escaped, plain, *words, *uncommented]
 
 
 def in_words(text: str) -> list[str]:
@@ -190,6 +201,8 @@ def secrets_in(name: str, data: bytes) -> list[str]:
     found = []
     in_key = False
     pairs = settings(text)
+    if any("\n" in value for _, value in pairs):  # or was a quote left open by mistake?
+        pairs += [pair for line in text.splitlines() for pair in settings(line)]
     for key, value in pairs:
         if value.startswith("-----") and "\n" not in value and "\\n" not in value:
             in_key = "BEGIN" in value and "PRIVATE KEY" in value

@@ -1,0 +1,146 @@
+"""The commands that account for tokens."""
+
+from __future__ import annotations
+
+import io
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shellwrap.errors import ShellwrapError
+
+if TYPE_CHECKING:
+    from shellwrap.reports.audit import Audit, Report
+    from shellwrap.reports.sheets import Document
+
+app = typer.Typer()
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        help="Transcripts, or folders of them. By default, those of Claude Code and Codex.",
+        show_default=False,
+    ),
+]
+Since = Annotated[
+    str | None,
+    typer.Option(metavar="WHEN", help="An age (12h, 7d, 4w) or a date. By default, all time."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.command()
+def stats(
+    since: Since = None,
+    as_json: AsJson = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")
+    ] = None,
+) -> None:
+    """Show the tokens saved by day, project and command, and the cuts that were regretted."""
+    from shellwrap.reports import page, period, stats_text
+    from shellwrap.reports.stats import Stats
+    from shellwrap.store import ledger
+
+    report = Stats(ledger.entries(period.start(since))).report()
+    document = stats_text.document(report)
+    if html:
+        try:
+            html.write_text(page.render(document, report["by_day"]), encoding="utf-8")
+        except OSError as error:
+            raise ShellwrapError(f"can't write {html}: {error.strerror}") from None
+    present(report if as_json else document)
+
+
+@app.command()
+def audit(
+    paths: Paths = None,
+    since: Since = None,
+    compare: Annotated[
+        bool,
+        typer.Option(
+            "--compare", help="Compare with the time before --since, or else the two halves."
+        ),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find where past sessions leaked tokens, and what shellwrap would have saved. Read-only."""
+    import time
+
+    from shellwrap.config.settings import Config
+    from shellwrap.reports import audit_text, period
+    from shellwrap.reports.audit import Audit
+
+    start = period.start(since)
+    earliest = max(2 * start - time.time(), 0) if compare else start
+    found = Audit(Config(), since=start, earliest=min(earliest, start))
+    read(found, paths)
+    report = found.report() | ({"compare": found.comparison()} if compare else {})
+    present(report if as_json else audit_text.document(report))
+
+
+@app.command()
+def suggest(
+    paths: Paths = None,
+    since: Since = None,
+    agents: Annotated[
+        bool, typer.Option("--agents", help="Print only the lines for AGENTS.md.")
+    ] = False,
+) -> None:
+    """Print settings and AGENTS.md lines that would stop this repository's leaks and regrets."""
+    from shellwrap.config.settings import load
+    from shellwrap.reports import period
+    from shellwrap.reports import suggest as advice
+    from shellwrap.reports.audit import Audit
+    from shellwrap.reports.stats import Stats
+    from shellwrap.store import ledger
+
+    config, start, habits = load(), period.start(since), advice.Habits()
+    found = Audit(config, since=start, project=config.project, watch=habits.watch)
+    read(found, paths)
+    fragment = advice.Fragment(config, found.masked)
+    fragment.add_skips(habits)
+    fragment.add_drops(habits)
+    fragment.add_budgets(Stats(e for e in ledger.entries(start) if e.project == config.project))
+    report = found.report()
+    text = "\n".join(advice.instructions(report)) if agents else advice.text(fragment, report)
+    typer.echo(text.encode())
+
+
+@app.command()
+def statusline() -> None:
+    """Print a status line for Claude Code, from the JSON that it sends."""
+    from shellwrap.reports.statusline import main
+
+    main()
+
+
+def read(found: Audit, paths: list[Path] | None) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from shellwrap.reports.transcripts import files
+
+    transcripts = files.find(paths or [], found.earliest)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as progress:
+        task = progress.add_task("Reading", total=sum(file.size for file in transcripts))
+        for transcript in transcripts:
+            found.read(transcript, lambda size: progress.advance(task, size))
+
+
+def present(report: Report | Document) -> None:
+    import json
+
+    from rich.console import Console
+
+    from shellwrap.reports.sheets import show
+
+    if isinstance(report, dict):
+        print(json.dumps(report, indent=2))
+    else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # bars and commands in a non-UTF-8 locale
+        show(report, Console())

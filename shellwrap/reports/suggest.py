@@ -1,0 +1,154 @@
+"""Turn one repository's leaks and regrets into settings and instructions."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+
+from shellwrap.config import profiles
+from shellwrap.config.settings import Config
+from shellwrap.reports import commands
+from shellwrap.reports.audit import Report
+from shellwrap.reports.leaks import Step
+from shellwrap.reports.stats import NO_PROFILE, Stats, Tally
+from shellwrap.reports.transcripts.events import Run
+from shellwrap.reports.words import counted, percent, short
+from shellwrap.tokens import estimate
+
+WORTHWHILE = 1000  # tokens
+MIN_REGRETS, MIN_REGRET_RATE = 2, 0.25
+MAX_BUDGET = 8000  # tokens, about a client's own cap
+MIN_LINES, MIN_SHARE = 50, 0.5  # of a command's lines, for one opening word to be chatter
+OPENING = re.compile(r"^[ \t]*([A-Za-z]{3,20}:?) ", re.MULTILINE)
+ALARMING = re.compile(r"err|fail|fatal|warn|panic|crit|exception|not", re.IGNORECASE)
+GENERATED = re.compile(
+    r"(?:\./)?((?:[\w.@-]+/){0,8}?(?:(?:fixtures|__fixtures__|testdata|__snapshots__|snapshots|"
+    r"generated|vendor|third_party|dist|coverage)/|[\w.-]{1,80}(?:\.lock|-lock\.\w+|\.min\.js)\b))"
+)
+
+
+class Habits:
+    """What the outputs themselves show, gathered while an audit reads them."""
+
+    def __init__(self) -> None:
+        self.swept: Counter[str] = Counter()  # tokens of search hits, by generated file or folder
+        self.openings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.lines: Counter[str] = Counter()
+
+    def watch(self, step: Step, run: Run) -> None:
+        if step.kind == "search":
+            for line in run.output.replace(f"{step.origin.cwd}/", "").splitlines():
+                if (found := GENERATED.match(line)) and found[1].rstrip("/") not in step.subject:
+                    self.swept[found[1]] += estimate(line.encode())
+        elif step.saved and not run.exit_code and len(commands.families(step.command)) == 1:
+            self.openings[step.name].update(OPENING.findall(run.output))
+            self.lines[step.name] += len(run.output.splitlines())
+
+
+class Fragment:
+    """TOML tables, where each key comes with its reason."""
+
+    def __init__(self, config: Config, masked: Callable[[str], str]) -> None:
+        self.config, self.masked = config, masked
+        self.parts = profiles.parts(config, save=False)
+        self.tables: defaultdict[str, list[str]] = defaultdict(list)
+
+    def set(self, table: str, key: str, value: object, reason: str) -> None:
+        # JSON spells strings, numbers and lists as TOML does.
+        self.tables[table] += [f"# {reason}", f"{key} = {json.dumps(value, ensure_ascii=False)}"]
+
+    def is_new_tool(self, family: str) -> bool:
+        """It has no profile yet, and its name is safe to print and to match."""
+        named = {part.name for part in self.parts}
+        plain = self.masked(family) == family and re.fullmatch(r"[\w./:@ -]+", family, re.ASCII)
+        words = {word for part in self.parts for word in part.keys.get("programs", [])}
+        return bool(plain) and named.isdisjoint([slug(family)]) and family not in words
+
+    def table_for(self, family: str) -> str:
+        table = f"profiles.{slug(family)}"
+        if table not in self.tables:
+            pattern = r"\s+".join(map(re.escape, family.split()))
+            self.tables[table].append(f"command = '(^|[\\s/]){pattern}(\\s|$)'")
+        return table
+
+    def add_skips(self, habits: Habits) -> None:
+        known = {
+            rule for layer in self.config.layers for rule in layer.section("read").get("skip", [])
+        }
+        found = {
+            rule: tokens
+            for path, tokens in habits.swept.most_common(5)
+            if (rule := f"{path}**" if path.endswith("/") else path) not in known
+            and tokens >= WORTHWHILE
+            and self.masked(rule) == rule
+        }
+        if found:
+            reason = (
+                f"Searches that did not name these returned {short(sum(found.values()))} tokens."
+            )
+            self.set("read", "skip", list(found), reason)
+
+    def add_drops(self, habits: Habits) -> None:
+        for family, lines in habits.lines.most_common():
+            for word, times in habits.openings[family].most_common(1):
+                chatter = times >= max(MIN_LINES, lines * MIN_SHARE) and not ALARMING.search(word)
+                if chatter and self.is_new_tool(family) and self.masked(word) == word:
+                    reason = f"{times:,} of the {lines:,} lines of its successful runs start so."
+                    self.set(self.table_for(family), "drop", [f"^[ \t]*{word} "], reason)
+
+    def add_budgets(self, stats: Stats) -> None:
+        for name, tally in stats.profiles.items():
+            if name != NO_PROFILE and is_regretted(tally):
+                self.raise_budget(f"profiles.{json.dumps(name, ensure_ascii=False)}", name, tally)
+        for family, tally in stats.unmatched.items():
+            if is_regretted(tally) and self.is_new_tool(family):
+                self.raise_budget(self.table_for(family), slug(family), tally)
+
+    def raise_budget(self, table: str, name: str, tally: Tally) -> None:
+        """To the mean size of the outputs whose cuts were undone."""
+        budget = min((tally.regretted_raw // tally.regrets // 500 + 1) * 500, MAX_BUDGET)
+        if all(part.keys.get("budget", 0) < budget for part in self.parts if part.name == name):
+            reason = f"{tally.regrets} of {counted(tally.cuts, 'cut')} led to a recall or a re-run."
+            self.set(table, "budget", budget, reason)
+
+
+def slug(family: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", family.lower()).strip("-") or "command"
+
+
+def is_regretted(tally: Tally) -> bool:
+    return tally.regrets >= max(MIN_REGRETS, tally.cuts * MIN_REGRET_RATE)
+
+
+def instructions(report: Report) -> Iterator[str]:
+    """A line for each kind of leak that the agent can avoid, with this repository's worst cases."""
+    for leak in report["leaks"]:
+        if leak["count"]:
+            worst = [row["name"] for row in report["top_leaks"] if row["kind"] == leak["kind"]]
+            names = [f"`{name}`" for name in dict.fromkeys(worst) if "`" not in name][:3]
+            sized = names and leak["kind"] in ("big read", "noisy command")
+            yield f"- {leak['fix']}" + (f" Above all: {', '.join(names)}." if sized else "")
+
+
+def text(fragment: Fragment, report: Report) -> str:
+    """Valid TOML as a whole: all but the settings is in comments."""
+    blocks = ["\n".join([f"[{name}]", *lines]) for name, lines in fragment.tables.items()]
+    if blocks:
+        blocks.insert(0, "# Merge into .shellwrap.toml:")
+    if lines := list(instructions(report)):
+        head = "Add to AGENTS.md or CLAUDE.md (`shellwrap suggest --agents` prints only these):"
+        blocks.append("\n# ".join([f"# {head}", *lines]))
+    heavy = [
+        f"# - {row['name'].rpartition('/')[2]}: {row['section'] or '(top)'}, "
+        f"{short(row['tokens'])} tokens, {percent(row['share_of_cost'])} of the cost"
+        for row in report["always_loaded"]["sections"][:3]
+        if row["tokens"] >= WORTHWHILE / 2
+    ]
+    if heavy:
+        blocks.append(
+            "\n".join(["# Sent with every call; shorten, or move to a linked file:", *heavy])
+        )
+    found = f"{counted(report['sessions'], 'session')} in this repository"
+    return "\n\n".join(blocks) or f"# Nothing to suggest from the ledger and {found}."

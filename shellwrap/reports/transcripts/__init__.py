@@ -1,0 +1,1 @@
+"""Turn the clients' transcript files into one stream of events."""

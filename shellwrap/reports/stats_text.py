@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellwrap.reports.sheets import Document, Line, Sheet
 from shellwrap.reports.stats import TOP, Report
-from shellwrap.reports.words import counted, from_home, label, percent, short
+from shellwrap.reports.words import counted, folder, label, percent, short
 
 DAYS = 14
 FOOTNOTE = (
@@ -42,7 +42,7 @@ def document(report: Report) -> Document:
 def savings(key: str, rows: list[Report], part: slice) -> Sheet:
     lines = [
         Line(
-            label(from_home(row[key])) or "(unknown)",
+            label(folder(row[key]) if key == "project" else row[key]) or "(unknown)",
             [
                 f"{row['runs']:,}",
                 *(short(row[f"{name}_tokens"]) for name in ("raw", "saved")),

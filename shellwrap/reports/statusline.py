@@ -73,9 +73,11 @@ def leak(thread: Thread | None) -> str:
     found = [leak for leak in thread.contexts[-1].priced() if leak.tax] if thread else []
     if not found:
         return ""
+    step = max(found, key=lambda leak: leak.tax).step
+    if not step.avoidable:
+        return f"top leak: {step.leak}"
     from shellwrap.config.settings import Config
     from shellwrap.reports import masking
 
-    step = max(found, key=lambda leak: leak.tax).step
     name = masking.label(step.name, masking.secrets_near([step.origin.cwd], Config()))[-40:]
     return f"top leak: {step.leak}, {name} ({words.short(step.tokens)})"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-MAX_LABEL = 200  # characters
+MAX_LABEL, MAX_FOLDER = 200, 30  # characters
 
 
 def short(number: float) -> str:
@@ -39,6 +39,8 @@ def label(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in line)
 
 
-def from_home(path: str) -> str:
+def folder(path: str) -> str:
+    """From home, and with its end kept: that is what tells projects apart."""
     home = os.path.expanduser("~")
-    return "~" + path[len(home) :] if f"{path}/".startswith(f"{home}/") else path
+    path = "~" + path[len(home) :] if f"{path}/".startswith(f"{home}/") else path
+    return path if len(path) <= MAX_FOLDER else "…" + path[1 - MAX_FOLDER :]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
 MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
-MAX_LINES = 1_000
+MAX_TEXTS = 1_000  # to mask, from one file; each costs a pass over the output
 
 
 class Guard:
@@ -37,6 +37,7 @@ class Guard:
 
             self.stages.insert(0, attribution.Attribution(self.survey))
         self.stamps: dict[str, object] = {}
+        self.room = 2 * MAX_TEXTS  # once used up, only dotenv files are read
         self.next_look = 0.0
         self.eager_looks = EAGER_LOOKS if self.survey.spells_denied() else 0
         if request.cwd is not None:
@@ -58,10 +59,15 @@ class Guard:
         return data
 
     def mask(self, text: str) -> str:
+        """For a complete text. In the command itself, secrets typed there are masked too."""
         if self.survey.spells_denied():
             self.next_look = 0.0  # the text may be the command that wrote the secret
             self.refresh()
         data = self.masker.mask(text.encode(errors="surrogateescape"))
+        if text == self.request.command:
+            typed = Masker()
+            typed.add(values.in_command(text))
+            data = typed.mask(data)
         return data.decode(errors="surrogateescape")
 
     def stand_ins(self) -> list[StandIn]:
@@ -90,17 +96,19 @@ class Guard:
         known = secrets.sources(rules, others[:MAX_FOLDERS], fresh=fresh, save=self.request.store)
         named = [
             path
-            for path in found.suspects[: secrets.MAX_SOURCES]
+            for path in secrets.dotenv_first(found.suspects)[: secrets.MAX_SOURCES]
             if path in known or rules.verdict(path).kind == "deny"
         ]
-        for path in dict.fromkeys(named + known):
+        for path in secrets.dotenv_first(dict.fromkeys(named + known)):
             status = files.status(path)
             stamp = status and (status.st_size, status.st_mtime_ns)
-            if self.stamps.get(path) != stamp:
+            if self.stamps.get(path) != stamp and (self.room > 0 or files.is_dotenv(path)):
                 self.stamps[path] = stamp
-                self.masker.add(secrets.secrets_of(path))
+                texts = secrets.secrets_of(path)
                 if path in named or (fresh and path.startswith(rules.project)):
-                    self.masker.add(telling_lines(path))
+                    texts += telling_lines(path)
+                self.masker.add(texts[:MAX_TEXTS])
+                self.room -= len(texts) + max(files.size(path), 0) // 1000
 
 
 def prints_others_lines(found: Survey) -> bool:
@@ -123,7 +131,7 @@ def telling_lines(path: str) -> list[str]:
     if files.is_dotenv(os.path.realpath(path)) or "\0" in text:
         return []
     lines = [line.strip() for line in text.splitlines()]
-    return [line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"][:MAX_LINES]
+    return [line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"]
 
 
 def filter_search(text: str, config: Config, cwd: str) -> str:

@@ -18,14 +18,15 @@ MAX_CODE = 1024**2  # the same for source code
 COMFORTABLE = 6_500  # characters, about 2,000 tokens
 WIDTH = 110  # characters of an entry
 LONG_LINE = 2_000  # characters
+FULL, NAME_AND_RANGE, NAME = range(3)  # how much of an entry is given
 
 JSON = "json jsonc json5 jsonl ndjson geojson ipynb har map"
 HEADINGS = "md markdown mdx rst"
 TABLES = "toml ini cfg"
-NESTED_DATA = "yaml yml xml html htm svg plist"
+NESTED_DATA = "yaml yml xml html htm svg plist css scss less"
 OTHER_CODE = (
     "cs kt kts swift php scala dart lua pl pm r ex exs erl hs ml fs clj groovy gradle zig nim jl "
-    "m mm vue svelte astro css scss less sql tf hcl proto graphql zsh fish ps1 cmake mk vb sol"
+    "m mm vue svelte astro sql tf hcl proto graphql zsh fish ps1 cmake mk vb sol"
 )
 
 
@@ -61,7 +62,7 @@ def outline(name: str, data: bytes, *, size: int = 0, cap: int = DEFAULT_CAP) ->
 
 def extension_of(name: str, data: bytes) -> str:
     extension = os.path.splitext(name)[1][1:].lower()
-    if extension or not data.startswith(b"#!"):
+    if extension or b"#!" not in data[:5]:
         return extension
     first = data[:100].partition(b"\n")[0]
     interpreters = {b"python": "py", b"node": "js", b"ruby": "rb", b"perl": "pl"}
@@ -78,7 +79,7 @@ def landmarks(extension: str, data: bytes, lines: list[str]) -> tuple[str, list[
     if extension in TABLES.split():
         return "", text.tables(lines)
     if extension in NESTED_DATA.split():
-        return "", text.indented(lines, every_top_line=True)
+        return "", text.indented(lines, every_top_line=extension in ("yaml", "yml"))
     if extension in OTHER_CODE.split():
         return "", text.indented(lines)
     from shellwrap.policy.outlines.code import definitions
@@ -102,16 +103,17 @@ def listing(entries: list[Entry], room: int, width: int, *, every: bool) -> str:
     depths = sorted({entry.depth for entry in entries}, reverse=True)
     comfortable = min(room, COMFORTABLE)
     if every:
-        forms = [(depths[0], False, comfortable), *((depth, True, room) for depth in depths)]
+        forms = [(depths[0], FULL, comfortable), (depths[0], NAME_AND_RANGE, comfortable)]
+        forms += [(depth, NAME, room) for depth in depths]
     else:
-        forms = [*((depth, False, comfortable) for depth in depths), (depths[-1], True, room)]
-    for deepest, is_brief, limit in forms:
-        rows = [row(entry, is_brief, width) for entry in entries if entry.depth <= deepest]
+        forms = [*((depth, FULL, comfortable) for depth in depths), (depths[-1], NAME, room)]
+    for deepest, form, limit in forms:
+        rows = [row(entry, form, width) for entry in entries if entry.depth <= deepest]
         left_out = len(entries) - len(rows)
         note = f"[{left_out:,} deeper entries left out]\n" if left_out else ""
         if sum(map(len, rows)) + len(note) <= limit:
             return "".join(rows) + note
-    rows = [row(entry, True, width) for entry in entries]
+    rows = [row(entry, NAME, width) for entry in entries]
     fitting = bisect.bisect(list(itertools.accumulate(map(len, rows))), room - 70)
     more = (
         f"[{len(rows) - fitting:,} more entries from line {entries[fitting].line}; use grep -n]\n"
@@ -119,9 +121,9 @@ def listing(entries: list[Entry], room: int, width: int, *, every: bool) -> str:
     return "".join(rows[:fitting]) + more
 
 
-def row(entry: Entry, is_brief: bool, width: int) -> str:
-    words = entry.brief if is_brief else entry.text
+def row(entry: Entry, form: int, width: int) -> str:
+    words = entry.text if form == FULL else entry.brief
     if len(words) > width:  # never within a word: half a secret would escape masking
         words = words[: max(*(words.rfind(mark, 0, width) for mark in " ,;\t("), 0)] + "…"
-    span = f"-{entry.end}" if entry.end > entry.line and not is_brief else ""
+    span = f"-{entry.end}" if entry.end > entry.line and form != NAME else ""
     return f"{' ' * entry.depth}{entry.line}{span} {words}\n"

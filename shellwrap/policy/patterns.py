@@ -40,6 +40,7 @@ class Pattern:
         self.fragment = max("/".join(parts).split("/"), key=len)
         is_anchored = "/" in self.body.rstrip("/") or not self.base
         self.prefix = parts[0].strip("/") if is_anchored else ""
+        self.suffix = "" if self.base else parts[-1]
         self.search: Callable[[str], object] | None = None
 
     def subject(self, path: str) -> str:
@@ -56,7 +57,8 @@ class Pattern:
 
     def may_match(self, path: str) -> bool:
         subject = self.subject(path)
-        return bool(subject) and self.fragment in subject and subject.startswith(self.prefix)
+        fits = subject.startswith(self.prefix) and subject.endswith(self.suffix)
+        return bool(subject) and fits and self.fragment in subject
 
     def matches(self, path: str) -> bool:
         """A folder's path ends with a slash."""

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 
 MAX_SOURCE = 256 * 1024  # bytes read of each denied file
 MAX_SOURCES = 200  # denied files
+MAX_IN_FOLDER = 40
+# A denied folder may be full of data, so what is read on every command, dotenv files aside, is
+# limited to small files, up to a total.
+SMALL, SMALL_TOTAL = 8 * 1024, 32 * 1024  # bytes
 MAX_ENTRIES = 20_000  # names that one walk of the project looks at
 MAX_LISTED = 64 * 1024  # bytes of a folder's own size; a larger one is not listed on each command
 INDEX_LIFE = 60  # seconds
@@ -42,13 +46,27 @@ def sources(
 ) -> list[str]:
     """The denied files in the working directory and above, in `folders`, the project and home."""
     found = [path for folder in ancestors(rules.cwd) for path in listed(rules, folder)]
-    found += walk(rules) if fresh else index(rules, save)
     found += [os.path.join(rules.home, name[2:]) for name in defaults.COMMON_CREDENTIALS]
+    found += walk(rules) if fresh else index(rules, save)
     known = denied(rules, found, rules.cwd, save)
     for folder in folders:
         if more := [path for path in listed(rules, folder) if path not in found]:
             known += denied(rules, more, f"in {folder}", save)
-    return list(dict.fromkeys(known))[:MAX_SOURCES]
+    return list(dict.fromkeys(known)) if fresh else affordable(list(dict.fromkeys(known)))
+
+
+def dotenv_first(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: not files.is_dotenv(path))
+
+
+def affordable(paths: list[str]) -> list[str]:
+    kept, left = [], SMALL_TOTAL
+    for path in paths:
+        cost = 0 if files.is_dotenv(path) else files.size(path)
+        if cost <= min(SMALL, left):
+            kept.append(path)
+            left -= cost
+    return kept
 
 
 def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> list[str]:
@@ -79,7 +97,7 @@ def suspects(rules: Rules, folder: str, names: list[str]) -> list[str]:
         if not rules.mentioned("/".join(names)):
             return []
         names = [name for name in names if rules.mentioned(name)]
-    paths = [os.path.join(folder, name) for name in sorted(names)]
+    paths = [os.path.join(folder, name) for name in dotenv_first(sorted(names))[:MAX_IN_FOLDER]]
     return [
         path
         for path in paths
@@ -119,6 +137,6 @@ def walk(rules: Rules) -> list[str]:
         folders += sorted(entry.path for entry in inner if entry.name not in UNINDEXED)
         found += suspects(rules, folder, [entry.name for entry in entries])
         left -= len(entries) + 10  # opening a folder costs about as much as ten names
-        if left <= 0 or len(found) > MAX_SOURCES:
+        if left <= 0:
             break
-    return found[:MAX_SOURCES]
+    return dotenv_first(found)[:MAX_SOURCES]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 MASK = "[masked]"
 MIN_SECRET = 8  # characters
+MAX_TYPED = 4_000  # characters of a command that are searched; the ledger keeps far fewer
 QUOTES = ('"', "'", "`")
 SECRET_WORDS = (
     *("key", "keys", "token", "tokens", "secret", "secrets", "password", "passwd", "passphrase"),
@@ -186,6 +187,26 @@ def in_words(text: str) -> list[str]:
         if not (equals and value.strip("=")):
             key, value = before if before == "password" else "", word
         found += [value] if is_secret(key, value) else []
+    return found
+
+
+def in_command(command: str) -> list[str]:
+    """Secrets typed as `TOKEN=x`, `--password x`, `Bearer x`, `"token": "x"` or `-u name:x`."""
+    words = command[:MAX_TYPED].translate(WORD_MARKS).replace(" :", ":").split()
+    found = []
+    for before, word in zip(["", *words], words, strict=False):
+        key, _, value = word.partition("=")
+        if "://" in word:
+            found += in_url(word)
+            continue
+        if before.lower() in ("bearer", "basic"):
+            key, value = "token", word
+        elif before in ("-u", "--user"):
+            key, value = "password", word.partition(":")[2]
+        elif before.endswith(":") or (before[:2] == "--" and "=" not in before and word[0] != "-"):
+            key, value = before.lstrip("{"), word
+        if len(value) >= MIN_SECRET and names_secret(key) and not is_placeholder(value):
+            found.append(value)
     return found
 
 

@@ -10,8 +10,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from shellwrap.shell.calls import SHELLS, Call, Pipeline
-from shellwrap.shell.expand import QUOTED, Variables, source, values
-from shellwrap.shell.parse import MAX_COMMAND, MAX_DEPTH, MAX_STEPS, TooComplex
+from shellwrap.shell.expand import MAX_WORD, QUOTED, Variables, source, values
+from shellwrap.shell.parse import MAX_DEPTH, MAX_PARTS, MAX_STEPS, TooComplex
 
 BASH = Language(tree_sitter_bash.language())
 SUBSTITUTIONS = ("command_substitution", "process_substitution")
@@ -32,11 +32,13 @@ class Walker:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS or self.depth > MAX_DEPTH or len(self.folder) > MAX_COMMAND:
+        if self.steps > MAX_STEPS or self.depth > MAX_DEPTH or len(self.folder) > MAX_WORD:
             raise TooComplex
 
     def script(self, text: str) -> list[Pipeline]:
         data = text.replace("\\\n", "").encode(errors="replace")
+        if len(HEREDOC.findall(data)) > MAX_PARTS:
+            raise TooComplex
         while True:
             self.spend(len(data) // 50)
             root = Parser(BASH).parse(data).root_node
@@ -47,13 +49,13 @@ class Walker:
     def visit(self, node: Node, redirects: Sequence[Node] = ()) -> list[Pipeline]:
         self.depth += 1
         self.spend(1)
-        outside = self.folder, self.variables
+        outside = self.folder, self.previous_folder, self.variables
         isolated = node.type == "subshell" or node.type in SUBSTITUTIONS
         if isolated:
             self.variables = dict(self.variables)
         found = self.dispatch(node, redirects)
         if isolated:
-            self.folder, self.variables = outside
+            self.folder, self.previous_folder, self.variables = outside
         self.depth -= 1
         return found
 
@@ -124,11 +126,11 @@ class Walker:
         if not script:
             return [Pipeline([call])]
         text, arguments = script
-        outside = self.folder, self.variables
+        outside = self.folder, self.previous_folder, self.variables
         numbered = {str(index): [word] for index, word in enumerate(arguments)}
         self.variables = self.variables | numbered | {"@": arguments[1:]}
         found = self.script(text)
-        self.folder, self.variables = outside
+        self.folder, self.previous_folder, self.variables = outside
         for pipeline in found:
             pipeline.repeated |= call.batch
             pipeline.calls[0].batch |= call.batch
@@ -173,6 +175,8 @@ class Walker:
         reader = next((found for found in readers if found.calls[0].batch), readers[0])
         for writer in writers:
             writer.calls += reader.calls
+            if len(writer.calls) > MAX_PARTS:
+                raise TooComplex
             writer.shown = reader.shown
             writer.repeated |= reader.repeated
         return left + [pipeline for pipeline in right if pipeline is not reader]

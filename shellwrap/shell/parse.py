@@ -9,6 +9,7 @@ __all__ = ["Call", "Pipeline", "TooComplex", "parse", "parse_exactly"]
 
 MAX_COMMAND = 256 * 1024  # characters
 MAX_DEPTH = 40  # groups, substitutions and scripts within each other
+MAX_PARTS = 200  # heredocs, or calls in one pipeline
 MAX_STEPS = 50_000  # commands, words and their expansions
 
 last: dict[str, list[Pipeline] | None] = {}

@@ -19,6 +19,7 @@ NO_LANDMARK = re.compile(
     r"[^\w@<.$\"'-]|</|--|(?:if|else|elif|elsif|for|foreach|while|do|switch|case|try|catch|finally"
     r"|return|throw|using|when|guard|await)\b(?!:)"
 )
+CALLED = re.compile(r"(?<=\w)\(.*")  # a name's parameters
 SAMPLE_ROWS = 5
 
 
@@ -72,10 +73,11 @@ def indented(lines: list[str], *, every_top_line: bool = False) -> list[Entry]:
         indent += is_item
         while unended and unended[-1][0] >= indent:
             unended.pop()
-        opens = below + following.startswith("- ") > indent
+        opens = below + following.startswith("- ") > indent + is_item
         is_landmark = opens or DEFINITION.match(text) or (every_top_line and not indent)
         if is_landmark and not NO_LANDMARK.match(text) and len(unended) < 20:
-            found.append(Entry(number, len(unended), text.rstrip("{ "), text.partition("(")[0]))
+            words = text.rstrip("{ ")
+            found.append(Entry(number, len(unended), words, CALLED.sub("", words)))
             unended.append((indent, found[-1]))
     return found
 

@@ -26,6 +26,7 @@ class Attribution:
         self.survey = survey
         self.rules = rules = survey.rules
         self.searches = bool(survey.programs & GREPS)
+        self.has_headings = bool(survey.programs & {"ack", "ag", "rg", "--heading"})
         self.at_revision = "git" in survey.programs and "grep" in survey.programs
         inside = any(rules.may_deny(os.path.join(folder, "_")) for folder in survey.folders)
         follows_links = self.searches and (survey.has_flag("RS") or "--follow" in survey.words)
@@ -100,7 +101,7 @@ class Attribution:
         if found := self.hit(line):
             return self.hide(line, *found)
         name = line.rstrip(b"\r\n")
-        if self.searches and len(name) < HEAD and self.forbidden(name, on_disk=True):
+        if self.has_headings and len(name) < HEAD and self.forbidden(name, on_disk=True):
             self.heading = name
         return line
 
@@ -110,7 +111,8 @@ class Attribution:
         if line == b"--\n":
             return b""
         verdict = self.forbidden(self.heading, on_disk=True)
-        if verdict and (numbered or (line.strip() and "--heading" in self.survey.words)):
+        is_hit = numbered or (line.strip() and "--heading" in self.survey.words)
+        if verdict and is_hit and not self.locate(line[:HEAD].rstrip(b"\r\n")):
             return self.hide(line, self.heading, number + 1 if numbered else 0, verdict)
         self.heading = b""
         return None
@@ -135,6 +137,8 @@ class Attribution:
                 name = field[:end]
                 is_old = start and b" " not in first + name and end == len(field)
                 if verdict := self.forbidden(name, on_disk=not is_old):
+                    if any(self.locate(field[:longer]) for longer in ends if longer > end):
+                        continue  # `.env-sample:1:x` is no line of `.env`
                     text = self.text_start(head, start + end)
                     return (name, text, verdict) if text else None
         return None
@@ -146,7 +150,8 @@ class Attribution:
             self.survey.has_flag("c") or "--count" in self.survey.words
         )
         name = head.rstrip(b"\r\n")
-        if is_count or rest.startswith(b" line ") or self.locate(name):
+        is_error = rest.startswith(b" line ") and rest[6:7].isdigit()  # the shell's, in `source`
+        if is_count or is_error or self.locate(name):
             return 0
         while (number := rest.partition(separator)[0]).isdigit() and len(number) < len(rest):
             rest = rest[len(number) + 1 :]

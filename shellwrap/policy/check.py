@@ -6,8 +6,10 @@ import os
 
 from shellwrap.api import Shaped
 from shellwrap.errors import REFUSED
+from shellwrap.policy import files
 from shellwrap.policy.programs import GREPS, PRINTERS, SOMETIMES, WHOLE_READERS
-from shellwrap.policy.survey import Survey, survey
+from shellwrap.policy.survey import Survey, survey, wants_outlines
+from shellwrap.shell.words import has_wildcard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,12 +35,15 @@ def check(request: Request) -> Shaped | None:
         verdict = found.rules.verdict(read.path)
         if verdict.forbidden:
             return refuse(request, verdict, read.name, is_alone(pipelines))
-        if verdict.oversized and read.whole and not request.full:
+        if verdict.oversized and read.whole and wants_outlines(request):
             oversized.append(read)
     if oversized and is_alone(pipelines) and reads_only(oversized[0], pipelines):
         from shellwrap.policy.read import instead_of_whole
+        from shellwrap.policy.standin import MAX_TEXT
 
-        return instead_of_whole(oversized[0].name, oversized[0].path, request)
+        # After a `cd`, which a client's next command starts from, the guard gives the outline.
+        if len(pipelines) == 1 or files.size(oversized[0].path) > MAX_TEXT:
+            return instead_of_whole(oversized[0].name, oversized[0].path, request)
     return None
 
 
@@ -53,6 +58,9 @@ def needs_parsing(request: Request, found: Survey) -> bool:
     if not (prints or programs & SOMETIMES):
         return False
     if found.suspects or (rules.allowances and (found.files or programs & GREPS)):
+        return True
+    swept = found.named_folders + found.folders if programs & GREPS else []
+    if any(rules.may_deny(os.path.join(rules.spellings(folder)[-1], "_")) for folder in swept):
         return True
     if prints and (found.unsure or not rules.on_disk or follows_find(found)):
         return True
@@ -70,8 +78,6 @@ def is_alone(pipelines: list[Pipeline]) -> bool:
 
 def reads_only(read: Read, pipelines: list[Pipeline]) -> bool:
     """Whether this file is all that the command prints."""
-    from shellwrap.shell.words import has_wildcard
-
     names = [word for word in read.call.words[1:] if not word.startswith("-")] + read.call.inputs
     is_one = len(names) == 1 and (names[0] == read.name or not has_wildcard(names[0]))
     return is_one and pipelines[-1].calls == [read.call] and not pipelines[-1].repeated

@@ -8,7 +8,7 @@ import time
 from shellwrap.policy import files, secrets, values
 from shellwrap.policy.masker import Masker
 from shellwrap.policy.programs import DIFFS, GREPS, WHOLE_READERS
-from shellwrap.policy.survey import MAX_FOLDERS, Survey, survey
+from shellwrap.policy.survey import MAX_FOLDERS, Survey, survey, wants_outlines
 from shellwrap.request import Request
 
 TYPE_CHECKING = False
@@ -72,7 +72,7 @@ class Guard:
 
     def stand_ins(self) -> list[StandIn]:
         limit = self.request.config.max_file_size
-        if self.request.full or not self.survey.programs & WHOLE_READERS:
+        if not (wants_outlines(self.request) and self.survey.programs & WHOLE_READERS):
             return []
         if not self.survey.unsure and all(size <= limit for size in self.survey.files.values()):
             return []
@@ -119,7 +119,7 @@ def prints_others_lines(found: Survey) -> bool:
 def sweeps_namelessly(found: Survey) -> bool:
     """Whether the command may print many files without saying whose each line is."""
     no_names = found.has_flag("I" if "rg" in found.programs else "h")
-    no_names |= "--no-filename" in found.words
+    no_names |= bool(found.programs & {"--no-filename", "awk", "cut", "sed"})
     searches = "rg" in found.programs or (bool(found.programs & GREPS) and found.has_flag("rR"))
     collects = not found.programs.isdisjoint(("xargs", "-exec", "-execdir"))
     return collects or {"find", "cat"} <= found.programs or (searches and no_names)

@@ -79,9 +79,9 @@ class Reads:
         found += [read for calls in listers for read in self.listed_by(calls)]
         if call.program in GREPS:
             named = len(found) > 1 or listers or arguments.has("-H", "--with-filename")
-            if arguments.omits_names():
+            if arguments.omits_names() or any(later.program not in KEEP_NAMES for later in after):
                 yield from self.swept(call, arguments)
-            elif named and all(later.program in KEEP_NAMES for later in after):
+            elif named:
                 found = []  # the guard hides those hits, and the others stay
         if not (arguments.files() or call.batch):
             found += self.existing(call, call.inputs)
@@ -116,9 +116,10 @@ class Reads:
                 yield read
 
     def swept(self, call: Call, arguments: Arguments) -> Iterator[Read]:
-        """A search that names no files can't be filtered, so an allow list must admit its roots."""
-        if self.rules.allowances and arguments.is_recursive():
-            for read in self.expand(call, arguments.files() or ["."]):
+        """A search that names no files can't be filtered, so all of its roots must be readable."""
+        if arguments.is_recursive():
+            is_first = any(pipeline.calls[0] is call for pipeline in self.pipelines)
+            for read in self.expand(call, arguments.files() or (["."] if is_first else [])):
                 if os.path.isdir(read.path):
                     yield Read(f"all of {read.name} without file names", f"{read.path}/*", call)
 

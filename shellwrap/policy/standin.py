@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+
 from shellwrap.policy import files
 from shellwrap.policy.masker import overlap
 from shellwrap.policy.read import outline_of
@@ -46,6 +48,11 @@ class StandIn:
         return held
 
 
+def numbered(text: bytes) -> bytes:
+    """As `cat -n` and `nl -ba` print it."""
+    return b"".join(b"%6d\t%b" % line for line in enumerate(io.BytesIO(text), 1))
+
+
 def stand_ins(request: Request, rules: Rules) -> list[StandIn]:
     found: list[StandIn] = []
     for read in Reads(parse(request.command), rules):
@@ -53,6 +60,8 @@ def stand_ins(request: Request, rules: Rules) -> list[StandIn]:
             continue
         if rules.verdict(read.path).oversized:
             text = files.start(read.path, MAX_TEXT)
+            if not {"-n", "--number", "-ba"}.isdisjoint(read.call.words):
+                text = numbered(text)
             if outline := outline_of(read.name, read.path, request.reader.cap):
                 found.append(StandIn(text, outline))
     return found

@@ -95,6 +95,10 @@ class Survey:
         )
 
 
+def wants_outlines(request: Request) -> bool:
+    return not (request.full or request.reader.may_parse)
+
+
 def with_home(word: str) -> str:
     for prefix in ("~", "$HOME", "${HOME}"):
         if word == prefix or word.startswith(prefix + "/"):

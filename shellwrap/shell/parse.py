@@ -10,6 +10,7 @@ __all__ = ["Call", "Pipeline", "TooComplex", "parse", "parse_exactly"]
 MAX_COMMAND = 256 * 1024  # characters
 MAX_DEPTH = 40  # groups, substitutions and scripts within each other
 MAX_PARTS = 200  # heredocs, or calls in one pipeline
+MAX_BARS = 4_000  # the grammar takes quadratic time over one long pipeline
 MAX_STEPS = 50_000  # commands, words and their expansions
 
 last: dict[str, list[Pipeline] | None] = {}
@@ -40,7 +41,7 @@ def parse_exactly(command: str) -> list[Pipeline] | None:
 
 
 def analyse(command: str) -> list[Pipeline]:
-    if len(command) > MAX_COMMAND:
+    if len(command) > MAX_COMMAND or command.count("|") > MAX_BARS:
         raise TooComplex
     if not command.strip():
         return []

@@ -9,8 +9,7 @@ HIDDEN = [
     *("merger", "b3BlbnNz", "Tq8Xw2Er"),
 ]
 
-REFUSED = (
-    r"""
+REFUSED = r"""
 cat .env
 cat ./.env
 cat -n -- .env
@@ -43,6 +42,8 @@ grep KEY .env
 grep -h KEY .env doc
 grep merger secrets/plan.txt doc | cut -d: -f2
 rg KEY .env
+grep -rh the secrets
+grep -r the vault/ | cut -d: -f2
 < .env cat
 cat doc .env
 cat .env >&2
@@ -98,12 +99,11 @@ cat ~/.aws/credentials
 cat $HOME/.ssh/id_ed25519
 cd ~/.ssh && cat id_*
 """.strip().splitlines()
-    + [
-        "bash <<'END'\ncat .env\nEND",
-        "cat >x <<END; cat .env\ntext\nEND",
-        "cat \\\n  .env",
-    ]
-)
+REFUSED += [
+    "bash <<'END'\ncat .env\nEND",
+    "cat >x <<END; cat .env\ntext\nEND",
+    "cat \\\n  .env",
+]
 
 # These run. Each comes with something that must still show.
 FILTERED = [
@@ -112,6 +112,7 @@ FILTERED = [
     ("grep -R the .", 'deny rule "secrets/**"'),
     ("grep -rn -C2 Tuesday . doc; grep -r -A1 needed doc", "more"),
     ("grep -rh the .", "API_KEY is needed"),
+    ("grep -r the . | cut -d: -f2", "API_KEY is needed"),
     ("grep -rZ the .", "API_KEY is needed"),
     ("grep KEY .env doc", "doc:the API_KEY"),
     ("grep KEY notes doc", "notes:API_KEY=[masked]"),
@@ -152,8 +153,7 @@ FILTERED = [
     ("cp ~/.ssh/id_ed25519 k; cat k", "BEGIN OPENSSH"),
 ]
 
-HARMLESS = (
-    r"""
+HARMLESS = r"""
 source .env && echo started
 . ./.env; echo "$PORT $NODE_ENV $REGION"
 export $(cat .env | xargs) && echo $PORT
@@ -199,6 +199,8 @@ cat *.none doc 2>/dev/null
 find . -name '.env*' | sort
 find . -name '.env*' | xargs ls | sort
 find . -name '*.js' -exec cat {} +
+cp doc .env-sample; grep -n -H -A1 KEY .env-sample
+touch 01-a; printf '%s\n' .env 01-a | grep .
 git add .env
 git commit -q --allow-empty -m 'Never cat .env; ignore .env'
 git status --short
@@ -214,12 +216,11 @@ cmp -s .env doc || echo differ
 diff -q .env .env.example
 echo development 3000 ap-southeast-2 postgres your-key-here
 """.strip().splitlines()
-    + [
-        "cat <<'END'\ncat .env\nEND",
-        "cat >.env.new <<END\nA=1\nEND",
-        "git commit -q --allow-empty -m \"$(cat <<'END'\nDon't cat .env\nEND\n)\"",
-    ]
-)
+HARMLESS += [
+    "cat <<'END'\ncat .env\nEND",
+    "cat >.env.new <<END\nA=1\nEND",
+    "git commit -q --allow-empty -m \"$(cat <<'END'\nDon't cat .env\nEND\n)\"",
+]
 
 
 def assert_nothing_leaks(text):

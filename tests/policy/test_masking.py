@@ -1,3 +1,4 @@
+# ruff: noqa: SIM905
 import os
 import sys
 import tracemalloc

@@ -1,3 +1,4 @@
+# ruff: noqa: SIM905
 import os
 
 import pytest
@@ -169,13 +170,18 @@ def test_nothing_is_skipped_from_within(work, monkeypatch):
     assert rules().skipped("./dist/x.js", ["find"]) is None
 
 
-@pytest.mark.parametrize(
-    ("pattern", "problem"), [("a[z-a]", "not a gitignore"), ("*a" * 30 + "*[bc]?", "too long")]
-)
-def test_a_bad_pattern_is_named(work, pattern, problem):
-    work.rules(f'deny = ["{pattern}"]')
-    with pytest.raises(ShellwrapError, match=rf"\.shellwrap\.toml.*{problem}"):
-        rules().verdict("b" + "a" * 200)
+def test_a_bad_pattern_is_named(work):
+    work.rules('deny = ["a[z-a]"]')
+    with pytest.raises(ShellwrapError, match=r"\.shellwrap\.toml.*not a gitignore pattern"):
+        kind("ab")
+
+
+def test_many_wildcards_do_not_hang(work, monkeypatch):
+    work.rules(f'deny = ["{"*a" * 30}*[bc]"]')
+    assert [kind("a" * 200), kind("a" * 200 + "b")] == ["", "deny"]
+    monkeypatch.setattr("shellwrap.policy.patterns.TIME_LIMIT", 1e-9)
+    with pytest.raises(ShellwrapError, match="takes too long"):
+        kind("a" * 4000)
 
 
 PIECES = ["a", "b", "ab", ".", "/", "*", "**", "**/", "?", "[ab]", "[!a]", "\\*", " "]

@@ -1,0 +1,103 @@
+"""The policy through the installed command, from the agent's call to the store."""
+
+import stat
+from pathlib import Path
+
+import pytest
+from support import call, run_id, shell
+
+import shellwrap
+
+SECRET = b"plum7431zebra"
+
+
+@pytest.fixture(autouse=True)
+def dotenv(work):
+    work.write(".env", b"DEBUG=true\nKEY=%b\n" % SECRET)
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["-c", "cat .env"],
+        ["cat", ".env"],
+        ["run", "--full", "--", "cat", ".env"],
+        ["read", ".env"],
+        ["read", "--full", ".env:1-2"],
+        ["-c", "SHELLWRAP=off cat .env"],
+        ["-c", "shellwrap cat .env"],
+        ["-c", "shellwrap read .env"],
+        ["-c", "ln -s .env notes; shellwrap cat notes"],
+    ],
+)
+def test_every_route_refuses(work, argv):
+    work.rules('allow = ["**"]\ndeny = ["!.env"]')
+    done = call("shellwrap", *argv)
+    assert done.returncode == 126
+    assert b'deny rule ".env"' in done.stdout or b"notes" in done.stdout
+    assert b"KEY=[masked]" in done.stdout
+    assert SECRET not in done.stdout
+
+
+def test_the_library_refuses():
+    assert shellwrap.run("cat .env").exit_code == 126
+
+
+@pytest.mark.parametrize("command", ["grep -r KEY .", "cd . && grep -rn KEY . | sort"])
+def test_a_search_keeps_its_other_hits(work, command):
+    work.write("doc", "KEY is needed\n")
+    shown = shell(command).stdout
+    assert SECRET not in shown
+    assert b'deny rule ".env"' in shown
+    assert b"KEY is needed" in shown
+
+
+def test_source_that_mentions_a_key_is_unchanged(work):
+    line = b"ok = password == process.env.KEY || true\n"
+    work.write("app.env.js", line)
+    done = shell("cat app.env.js")
+    assert (done.returncode, done.stdout) == (0, line)
+
+
+def test_a_secret_in_two_writes_is_masked():
+    assert shell("printf 'is plum74'; sleep 0.3; echo 31zebra").stdout == b"is [masked]\n"
+
+
+def test_no_secret_reaches_the_store(work):
+    work.write("job", '. ./.env; seq 2000; echo "using $KEY"; seq 2000')
+    shown = shell("sh job").stdout
+    shell(f"echo {SECRET.decode()}")
+    shell("TOKEN=kiwi5520otter true")
+    recalled = call("shellwrap", "recall", run_id(shown), "--grep", "using").stdout
+    assert b"using [masked]" in recalled
+    assert SECRET not in shown
+    stored = [path for path in Path.home().rglob("*") if path.is_file()]
+    assert stored
+    for path in stored:
+        assert SECRET not in path.read_bytes()
+        assert b"kiwi5520otter" not in path.read_bytes()
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_huge_line_is_cut_and_the_next_keeps_its_number():
+    shown = shell("{ seq 2000; printf '%02000000d\\n' 1; echo end; } >big; cat -n big").stdout
+    assert len(shown) <= 30_000
+    assert b"2002\tend" in shown
+    assert b"[" in next(line for line in shown.splitlines() if b"2001\t" in line)
+
+
+@pytest.mark.parametrize(
+    "command", ["cat big.py", "cat big.py; echo done", "shellwrap read big.py"]
+)
+def test_a_large_file_comes_as_its_whole_outline(work, command):
+    work.write("big.py", "".join(f"def f{n}():\n" + "    pass\n" * 20 for n in range(200)))
+    shown = shell(command).stdout
+    assert all(b"def f%d()" % n in shown for n in range(200))
+    assert b"pass" not in shown
+
+
+def test_read_shapes_a_large_log(work):
+    work.write("a.log", "GET /a 200\n" * 9000 + "ERROR disk full\n" + "GET /a 200\n" * 9000)
+    shown = call("shellwrap", "read", "a.log").stdout
+    assert b"ERROR disk full" in shown
+    assert len(shown) < 5000

@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import Any
 
     from shellwrap.config.settings import Config
     from shellwrap.store.memory import Memory
@@ -33,23 +34,26 @@ def shape(
     budget: int | None = None,
     profile: str | None = None,
     config: Config | None = None,
-    secrets: Sequence[str] = (),
+    secrets: Sequence[str] | None = None,
     store: bool = True,
     memory: Memory | None = None,
 ) -> Shaped:
     """Shape the saved output of `command`. With `store=False` the text is the same, but nothing
-    is written, so its gaps can't be recalled."""
-    from shellwrap.config.settings import load
+    is written, so its gaps can't be recalled. `secrets` replaces those found near the working
+    directory."""
+    from shellwrap.config.settings import load, working_directory
     from shellwrap.output import Output
+    from shellwrap.policy.secrets import near
     from shellwrap.request import Reader, Request
 
+    config = config or load()
     request = Request(
         command,
-        config or load(),
+        config,
         Reader(memory=memory),
         budget=budget,
         profile=profile,
-        secrets=secrets,
+        secrets=near(working_directory(), config) if secrets is None else secrets,
         store=store,
     )
     shown: list[bytes] = []
@@ -104,4 +108,19 @@ def run(
 
 
 class Session:
-    """One reader, who is not shown the same text twice."""
+    """One reader, who is not shown the same text twice. Give each subagent a Session of its own."""
+
+    def __init__(self) -> None:
+        from shellwrap.store.memory import Memory
+
+        self.memory = Memory()
+
+    def shape(self, output: bytes, **options: Any) -> Shaped:
+        return shape(output, memory=self.memory, **options)
+
+    def run(self, command: str | Sequence[str], **options: Any) -> Shaped:
+        return run(command, memory=self.memory, **options)
+
+    def forget(self) -> None:
+        """Call this when the reader's context is compacted, rewound or resumed."""
+        self.memory.forget()

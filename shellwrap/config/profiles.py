@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellwrap.errors import ShellwrapError
 from shellwrap.store.cache import cached
 
 TYPE_CHECKING = False
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from shellwrap.config.settings import Config
 
 GENERAL = "general"  # applies to every command; [output] extends it
+MAX_OPTIONS = 16  # words between a program and its subcommand
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
@@ -60,3 +62,37 @@ def parts(config: Config, *, examples: bool = False, save: bool = True) -> list[
         named = [(GENERAL, layer.section("output")), *layer.section("profiles").items()]
         found += [Part(name, layer.path, keys, layer.trusted) for name, keys in named if keys]
     return found
+
+
+def require(name: str, config: Config) -> None:
+    names = [part.name for part in parts(config)]
+    if name not in names:
+        from shellwrap.config.schema import nearest
+
+        raise ShellwrapError(f"no profile {name!r}; did you mean {nearest(name, names)}?")
+
+
+def names_program(found: list[str], parts: list[Part]) -> bool:
+    wanted: dict[str, list[list[str]]] = {}
+    for part in parts:
+        for program, *rest in filter(None, map(str.split, part.keys.get("programs", ()))):
+            wanted.setdefault(program.rpartition("/")[2], []).append(rest)
+    return any(
+        leads_to(rest, found[index + 1 : index + 1 + MAX_OPTIONS])
+        for index, word in enumerate(found)
+        for rest in wanted.get(word.rpartition("/")[2], ())
+    )
+
+
+def leads_to(subcommand: list[str], following: list[str]) -> bool:
+    """Whether these words come next, past options and their values."""
+    left, after_option = list(subcommand), False
+    for word in following:
+        if not left:
+            break
+        if word == left[0]:
+            del left[0]
+        elif not (after_option or word.startswith("-")):
+            return False
+        after_option = word.startswith("-")
+    return not left

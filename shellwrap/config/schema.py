@@ -133,7 +133,7 @@ EXAMPLE = table(
 PROFILE = table(
     {
         "command": PATTERNS,
-        "detect": PATTERNS,
+        "detect": TEXTS,
         "programs": TEXTS,
         "terminal": flag,
         "error": PATTERNS,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import zlib
 
@@ -25,19 +24,16 @@ def cached(slot: str, key: object, build: Callable[[], T], *, save: bool = True)
     for cache in folder.readable("cache"):
         try:
             with open(os.path.join(cache, name), "rb") as file:
-                checksum, entry = file.read(4), file.read()
+                stamp, result = folder.unseal(file.read()) or ((), ())
         except OSError:
             continue
-        if checksum == zlib.crc32(entry).to_bytes(4):  # marshal trusts its input
-            stamp, result = marshal.loads(entry)
-            if stamp == (INSTALLATION, slot, key):
-                found: T = result
-                return found
+        if stamp == (INSTALLATION, slot, key):
+            return result  # type: ignore[return-value]
     built = build()
     if save and (target := folder.writable("cache")):
-        entry = marshal.dumps(((INSTALLATION, slot, key), built))
+        entry = folder.seal(((INSTALLATION, slot, key), built))
         try:
-            folder.replace(os.path.join(target, name), zlib.crc32(entry).to_bytes(4) + entry)
+            folder.replace(os.path.join(target, name), entry)
         except OSError:
             pass
     return built

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import stat
+import zlib
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 FORMAT = "v1"  # a release that changes the layout migrates this folder to a new name
 
@@ -80,3 +86,15 @@ def remove(path: str) -> None:
         os.unlink(path)
     except OSError:
         pass
+
+
+def seal(value: Any) -> bytes:
+    """A value with a checksum, since marshal trusts its input."""
+    data = marshal.dumps(value)
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def unseal(data: bytes) -> Any:
+    """None if the data is damaged."""
+    is_sound = data[4:] and data[:4] == zlib.crc32(data[4:]).to_bytes(4)
+    return marshal.loads(data[4:]) if is_sound else None

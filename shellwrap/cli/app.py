@@ -1,0 +1,113 @@
+"""The commands that a person reads, and the uncommon forms of the others."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from shellwrap import flow
+from shellwrap.cli import profile, read, reports, setup
+from shellwrap.clients import reader
+from shellwrap.errors import OWN_ERROR, ShellwrapError
+
+HELP = """Run a coding agent's shell commands and show only the lines that matter.
+
+shellwrap CMD ARG... runs a command. shellwrap -c STRING acts as a shell.
+"""
+
+app = typer.Typer(help=HELP, add_completion=False, pretty_exceptions_enable=False)
+
+Budget = Annotated[int | None, typer.Option(min=0, help="Tokens to show, at most.")]
+Profile = Annotated[str | None, typer.Option(help="Use this profile and no other tool's.")]
+
+
+def print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"shellwrap {version('shellwrap')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(context_settings={"allow_interspersed_args": False})
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- CMD ARG...")],
+    budget: Budget = None,
+    profile: Profile = None,
+    timeout: Annotated[float | None, typer.Option(help="Seconds; then exit with 124.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Leave nothing out.")] = False,
+) -> None:
+    """Run a command with options, or one that is named like one of these."""
+    from shellwrap.cli import entry
+    from shellwrap.runner.options import RunOptions
+
+    if timeout is not None and not timeout > 0:
+        raise ShellwrapError(f"--timeout must be above 0 seconds, not {timeout:g}")
+    raise typer.Exit(entry.run(RunOptions(command, budget, profile, timeout, full)))
+
+
+@app.command()
+def shape(
+    file: Annotated[str, typer.Argument(help="Or - for standard input.")] = "-",
+    command: Annotated[str, typer.Option(help="The command that printed it.")] = "",
+    exit_code: Annotated[int, typer.Option("--exit", help="That command's status.")] = 0,
+    budget: Budget = None,
+    profile: Profile = None,
+) -> None:
+    """Shape a saved log or standard input."""
+    from shellwrap.cli.saved import shape_file
+
+    raise typer.Exit(shape_file(file, command, exit_code, budget, profile))
+
+
+@app.command()
+def recall(
+    run_id: Annotated[str, typer.Argument(metavar="ID")],
+    lines: Annotated[str | None, typer.Option(metavar="A-B", help="Only these lines.")] = None,
+    grep: Annotated[str | None, typer.Option(metavar="RE", help="Only matching lines.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="The shown lines too.")] = False,
+    offset: Annotated[int, typer.Option(min=0, help="Skip bytes of a very long line.")] = 0,
+) -> None:
+    """Show what was left out of a command's output."""
+    from shellwrap.store.recall import page
+
+    cap = reader.current().cap
+    text = page(run_id, lines=lines, grep=grep, everything=everything, offset=offset, cap=cap)
+    flow.write_stdout(text)
+
+
+@app.command()
+def purge() -> None:
+    """Empty the store: saved output, the ledger, and readers' memories and step counts."""
+    from shellwrap.store import runs
+
+    try:
+        print(f"Removed {runs.purge()} stored runs, the ledger and every reader's memory.")
+    except OSError as error:
+        raise ShellwrapError(f"cannot remove {error.filename}: {error.strerror}") from None
+
+
+app.add_typer(profile.app, name="profile")
+for commands in (read, setup, reports):
+    app.add_typer(commands.app)
+
+
+def main(argv: list[str]) -> int:
+    """A usage error exits 125 like our other errors, so that it can't pass for a command's."""
+    try:
+        return app(argv, prog_name="shellwrap", standalone_mode=False) or 0
+    except typer.Abort:
+        return 130
+    except typer.TyperException as error:
+        message = error.format_message() if hasattr(error, "format_message") else error
+        print(f"shellwrap: {message} See `shellwrap --help`.", file=sys.stderr)
+        return OWN_ERROR

@@ -1,0 +1,53 @@
+"""`shellwrap shape`: output that was printed earlier, from a file or standard input."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap import flow
+from shellwrap.clients import reader
+from shellwrap.errors import ShellwrapError
+from shellwrap.output import PIECE, Output
+from shellwrap.policy import secrets, wording
+from shellwrap.policy.rules import Rules
+from shellwrap.request import Reader, Request
+
+
+def request_for_saved(command: str, who: Reader, profile: str | None) -> Request:
+    request = flow.request_for(command, who)
+    request.secrets = secrets.near(request.cwd or "", request.config)
+    request.cwd, request.profile = None, profile
+    return request
+
+
+def feed_file(output: Output, path: str, check: bool = True) -> int:
+    """Returns the status of a refusal, or 0."""
+    source = os.path.realpath("/dev/stdin") if path == "-" else path
+    if check and os.path.isfile(source):
+        verdict = Rules(output.request.config, os.getcwd()).verdict(source)
+        if verdict.forbidden:
+            refusal = os.fsencode(wording.refusal(verdict, source))
+            return flow.refuse(output.request, refusal, flow.write_stdout)
+    try:
+        with open(0 if path == "-" else path, "rb") as file:
+            while chunk := file.read(PIECE):
+                output.feed(chunk)
+    except OSError as error:
+        raise ShellwrapError(f"cannot read {path}: {error.strerror}") from None
+    return 0
+
+
+def shape_file(
+    path: str,
+    command: str = "",
+    exit_code: int = 0,
+    budget: int | None = None,
+    profile: str | None = None,
+) -> int:
+    request = request_for_saved(command, reader.current(), profile)
+    request.budget = budget
+    output = Output(request, flow.write_stdout)
+    refused = feed_file(output, path)
+    if not refused:
+        output.finish(exit_code)
+    return refused

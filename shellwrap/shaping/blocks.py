@@ -1,0 +1,204 @@
+"""Split a report into failures and diagnostics, and group those that share a cause."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from shellwrap.config.profiles import Part
+from shellwrap.shaping import marks, templates
+from shellwrap.shaping.lines import Line
+from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.volatile import steady
+
+LEADS = (Mark.TITLE, Mark.ERROR, Mark.FINDING, Mark.TROUBLE, Mark.WARNING)
+MESSAGES = (Mark.ERROR, Mark.FINDING, Mark.TROUBLE)
+ATTACHED = (Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
+TASK_PREFIX = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
+BANNER = re.compile(r"\s*([=⎯-])\1{4,} .* \1{4,}")
+POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+|\S*(?:/|::)\S*")
+DECORATION = re.compile(
+    r"^[\W_]*(?:\d+\) |not ok \d+ -? ?|(?:FAIL(?:ED)?|ERROR|fail)\b\W*)?|[\s_─-]+$| [(\[][)\]]"
+    r"|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)\b.*| Time elapsed.*| stdout -+$"
+)
+SAME_DIGITS = str.maketrans("23456789", "11111111")
+
+
+class Row:
+    """A line of a report, with what its text says."""
+
+    __slots__ = (
+        "body",
+        "dropped_by",
+        "family",
+        "indent",
+        "is_vital",
+        "line",
+        "mark",
+        "score",
+        "text",
+        "why",
+    )
+
+    def __init__(self, line: Line, body: str, mark: Mark) -> None:
+        self.line = line
+        self.text = line.text[: marks.LONGEST].rstrip("\r")
+        self.body = body  # without the prefix of a container, a task runner or a CI system
+        self.mark = mark
+        self.indent = len(body) - len(body.lstrip())
+        self.family = ""
+        self.score = 0.0
+        self.why = ""
+        self.dropped_by: Part | None = None
+        self.is_vital = False  # shown whatever budget a repository's file sets
+
+    def offer(self, score: float, why: str) -> None:
+        if score > self.score:
+            self.score, self.why = score, why
+
+
+class Block:
+    def __init__(self, rows: list[Row], start: int) -> None:
+        self.rows = rows
+        self.start = start
+        self.lead = rows[0]
+        self.message = message_of(rows)
+        self.cause = cause_of(self)
+        headline = templates.QUOTED.sub("*", self.cause.partition("\n")[0])
+        self.kind = templates.skeleton(headline)  # shared by causes that differ only in values
+
+    def label(self) -> str:
+        """What tells this block from others of its cause: a test's name, or a place."""
+        if self.lead.mark is Mark.TITLE:
+            return title_name(self.lead.body)
+        places = (marks.PLACE.search(row.body) for row in self.rows[:4])
+        return next((f"{place[1]}:{place[2]}" for place in places if place), "")
+
+
+def read_rows(lines: list[Line]) -> list[Row]:
+    bodies = [without(marks.PREFIX, line.text[: marks.LONGEST].rstrip()) for line in lines]
+    bodies = without_task_prefixes(bodies)
+    alike = [body.translate(SAME_DIGITS) for body in bodies]
+    known = {body: marks.mark(body) for body in set(alike)}
+    rows = [Row(*parts) for parts in zip(lines, bodies, map(known.__getitem__, alike), strict=True)]
+    for row, family in zip(rows, templates.families(alike), strict=True):
+        row.family = family
+    for above, row in pairwise(rows):
+        follow_library(above, row)
+    return rows
+
+
+def without(prefix: re.Pattern[str], text: str) -> str:
+    found = prefix.match(text)
+    return text[found.end() :] if found and not marks.FRAME.match(text) else text
+
+
+def without_task_prefixes(bodies: list[str]) -> list[str]:
+    """A label is a prefix if it also stands before blank or indented lines, as no message does."""
+    found = [TASK_PREFIX.match(body) for body in bodies]
+    counts = Counter(match[0].rstrip() for match in found if match)
+    labels = {
+        match[0].rstrip()
+        for match in found
+        if match and match.string[match.end() :][:1] in ("", " ") and counts[match[0].rstrip()] > 7
+    }
+    labels = {label for label in labels if marks.mark(label) is Mark.PLAIN}
+    return [
+        marks.PREFIX.sub("", body[match.end() :], 1)
+        if match and match[0].rstrip() in labels
+        else body
+        for match, body in zip(found, bodies, strict=True)
+    ]
+
+
+def follow_library(above: Row, row: Row) -> None:
+    """The source line or function name that goes with a library frame is the library's too."""
+    is_source = row.mark is Mark.SOURCE or (
+        row.indent > above.indent and row.mark in (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
+    )
+    if above.mark is Mark.LIBRARY and is_source:
+        row.mark = Mark.LIBRARY
+    elif above.mark is Mark.FRAME and above.body.lstrip().startswith("File ") and is_source:
+        row.mark = Mark.POINTED
+    elif row.mark is Mark.LIBRARY and above.mark is Mark.PLAIN and row.indent > above.indent:
+        is_symbol = not re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
+        above.mark = Mark.LIBRARY if is_symbol else above.mark
+
+
+def find_blocks(rows: list[Row]) -> list[Block]:
+    blocks, at = [], 0
+    while at < len(rows):
+        if rows[at].mark in LEADS:
+            end = (end_of_test if rows[at].mark is Mark.TITLE else end_of_diagnostic)(rows, at)
+            blocks.append(Block(rows[at:end], at))
+            at = end
+        else:
+            at += 1
+    return blocks
+
+
+def end_of_test(rows: list[Row], start: int) -> int:
+    for at in range(start + 1, min(len(rows), start + 300)):
+        row = rows[at]
+        if row.mark in (Mark.TITLE, Mark.PASS, Mark.VERDICT) or row.body.startswith("===== "):
+            return at
+        if row.line.number != rows[at - 1].line.number + 1:
+            return at
+        if BANNER.match(row.body) and "-----" not in row.body:
+            return at
+    return min(len(rows), start + 300)
+
+
+def end_of_diagnostic(rows: list[Row], start: int) -> int:
+    lead, end = rows[start], start + 1
+    for at in range(start + 1, len(rows)):
+        row = rows[at]
+        if row.mark is Mark.BLANK and at - end < 2:
+            continue
+        if row.mark in (Mark.TITLE, Mark.PASS, Mark.VERDICT, Mark.BLANK):
+            break
+        is_deeper = row.indent > lead.indent
+        starts_another = row.mark in LEADS and marks.FINDING.match(row.body)
+        if starts_another or not (is_deeper or row.mark in ATTACHED):
+            # A traceback's message comes after its frames.
+            return at + 1 if lead.body.lstrip().startswith("Traceback") else end
+        end = at + 1
+    return end
+
+
+def split_title(title: str) -> tuple[str, str]:
+    """A test's name, and the message that follows it on the same line."""
+    found = re.search(r"(?<!FAIL)(?<!ERROR)(?<!FAILED): |(?<=\D) - | (?:✘|\[X\]) ", title[6:])
+    return (title[: 6 + found.start()], title[6 + found.end() :]) if found else (title, "")
+
+
+def title_name(title: str) -> str:
+    return DECORATION.sub("", steady(split_title(title[: marks.LONGEST])[0]))[:100]
+
+
+def message_of(rows: list[Row]) -> list[Row]:
+    """The rows that say what went wrong, as opposed to where."""
+    lead = rows[0]
+    if lead.body.lstrip().startswith("Traceback"):
+        return rows[-1:]
+    if lead.mark is not Mark.TITLE:
+        return [lead]
+    if flagged := [row for row in rows if row.body.startswith("E  ")]:
+        return flagged
+    said = [row for row in rows[1:] if row.mark not in ATTACHED and row.mark is not Mark.BLANK]
+    said = [row for row in said if not row.body.lstrip().startswith("Traceback")]
+    first = next((at for at, row in enumerate(said[:12]) if row.mark in MESSAGES), 0)
+    return said[first : first + 16]
+
+
+def cause_of(block: Block) -> str:
+    texts = [row.body for row in block.message]
+    if block.lead.mark is Mark.TITLE:
+        name, said = split_title(block.lead.body)
+        own = [word for word in re.findall(r"\w{5,}", name) if re.search(r"_|[a-z][A-Z]", word)]
+        for word in own[:4]:
+            texts = [text.replace(word, "") for text in texts]
+        texts = texts or [said]
+    plain = (POSITION.sub("", marks.PLACE.sub("", steady(text))) for text in texts)
+    return "\n".join(" ".join(text.split()).lstrip("^-~ ") for text in plain)

@@ -1,0 +1,160 @@
+"""Cut a JSON document down to its structure, a sample and the items that differ."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+from typing import Any
+
+from shellwrap.shaping import records
+from shellwrap.shaping.job import Job
+from shellwrap.shaping.lines import Line, keep_all, size, tokens
+
+Cut = tuple[int, int, str]  # start, end, note
+
+MAX_DEPTH = 12  # deeper values are shown or cut whole
+SPACE = re.compile(r"[\s,:]*")
+DECODER = json.JSONDecoder(strict=False)
+OUTCOME = re.compile(
+    r"(?i)(?:^|_)(?:id|number|key|name|state|status|errors?|message|sha|ok|success|merged|warnings?)$"
+    r"|^(?:html_|web_)?url$"
+)
+
+
+class Member:
+    """An item of an array, or a key with its value, and where it stands in the text."""
+
+    def __init__(self, key: str, value: Any, start: int, value_start: int, end: int) -> None:
+        self.key = key
+        self.value = value
+        self.start = start
+        self.value_start = value_start
+        self.end = end  # where the next member starts, or after the last one's value
+
+
+def after_space(text: str, at: int) -> int:
+    found = SPACE.match(text, at)
+    return found.end() if found else at
+
+
+def members_of(text: str, start: int) -> list[Member]:
+    members, at = [], after_space(text, start + 1)
+    while text[at] not in "]}":
+        key, value_start = "", at
+        if text[start] == "{":
+            key, end = DECODER.raw_decode(text, at)
+            value_start = after_space(text, end)
+        value, end = DECODER.raw_decode(text, value_start)
+        following = after_space(text, end)
+        end = end if text[following] in "]}" else following
+        members.append(Member(key, value, at, value_start, end))
+        at = following
+    return members
+
+
+def select(lines: list[Line], job: Job, is_reply: bool) -> list[Line]:
+    """Shape the JSON documents that the lines hold. Returns the other lines."""
+    text = "\n".join(line.text for line in lines)
+    starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
+    rest, at, attempts = [], 0, 0
+    while at < len(lines):
+        end = None
+        if lines[at].text[:2].rstrip() in ("{", "[", '{"', "[{", '["', "[[") and attempts < 50:
+            end = end_of_document(text, starts[at])
+            attempts += end is None
+        last = bisect_right(starts, end - 1) if end else at + 1
+        if end and end - starts[at] > 1000 and end - starts[at] > len(text) / 20:
+            document = lines[at:last]
+            budget = job.budget_or(records.BUDGET)
+            cuts = plan(text[starts[at] : end], size(document), budget, is_reply, job.cap)
+            apply(document, cuts)
+        else:
+            rest += lines[at:last]
+        at = last
+    return rest
+
+
+def end_of_document(text: str, start: int) -> int | None:
+    try:
+        return DECODER.raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return None
+
+
+def plan(text: str, cost: int, budget: int, is_reply: bool, cap: int) -> list[Cut]:
+    members = members_of(text, 0)
+    keys = {member.key for member in members}
+    if is_reply and "id" in keys and keys & {"url", "html_url", "web_url", "state", "created_at"}:
+        return list(runs(members, [not is_outcome(member) for member in members], "keys"))
+    return list(cuts_within(text, 0, budget, cap, 0)) if cost > budget else []
+
+
+def is_outcome(member: Member) -> bool:
+    is_small = member.end - member.start < 120 or "error" in member.key.lower()
+    return is_small and bool(OUTCOME.search(member.key))
+
+
+def cuts_within(text: str, start: int, budget: int, cap: int, depth: int) -> Iterator[Cut]:
+    if text[start] not in "[{" or depth > MAX_DEPTH:
+        return
+    members = members_of(text, start)
+    is_array = text[start] == "["
+    is_table = is_array or (len(members) > 50 and all(type(m.value) is dict for m in members))
+    unwanted = [not is_array and is_filler(member) for member in members]
+    if is_table and len(members) >= records.MIN_RECORDS:
+        costs = [tokens(text[member.start : member.end]) for member in members]
+        items = [dict(records.flatten(member.value)) for member in members]
+        if sum(costs) > budget and not records.are_comments(items):
+            chosen = records.sample(items, costs, budget)
+            unwanted = [at not in chosen for at in range(len(members))]
+    unit = f"of {len(members)} items" if is_table else "keys with no value or only a link"
+    cuts = list(runs(members, unwanted, unit if is_table else ""))
+    yield from cuts
+    for member, is_cut in zip(members, unwanted, strict=True):
+        if not is_cut and member.end - member.value_start > 200:
+            yield from cuts_within(text, member.value_start, budget, cap, depth + 1)
+
+
+def is_filler(member: Member) -> bool:
+    """An empty value, or a link that only an API client would follow."""
+    if member.value is None or member.value in ("", [], {}):
+        return True
+    is_link = member.key.endswith("_url") and member.key not in ("html_url", "web_url")
+    return member.key == "_links" or (is_link and "//api." in str(member.value))
+
+
+def runs(members: list[Member], unwanted: list[bool], unit: str) -> Iterator[Cut]:
+    for is_cut, run in groupby(zip(members, unwanted, strict=True), lambda pair: pair[1]):
+        cut = [member for member, _ in run]
+        if is_cut and cut[-1].end - cut[0].start > 60:
+            yield cut[0].start, cut[-1].end, f"{len(cut)} {unit}" if unit else ""
+
+
+def apply(lines: list[Line], cuts: list[Cut]) -> None:
+    """Whole lines that a cut covers become a gap; within a line, a marker takes its place."""
+    keep_all(lines, "JSON")
+    cuts.sort(reverse=True)
+    offset = 0
+    for line in lines:
+        text = line.text
+        at = begin = offset + len(text) - len(text.lstrip())
+        end, pieces, notes = offset + len(text), [], []
+        while cuts and cuts[-1][0] < end:
+            start, stop, note = cuts[-1]
+            if start >= at:
+                notes.append(note)
+                pieces += [text[at - offset : start - offset], f"[cut {note}]".replace(" ]", "]")]
+            at = max(at, min(stop, end))
+            if stop > end:
+                break
+            cuts.pop()
+        pieces.append(text[at - offset :])
+        if at > begin and not any(pieces[::2]):
+            line.cut("like the items shown, or empty")
+            line.note = ", ".join(filter(None, notes))
+        else:
+            line.shown, line.partial = "".join(pieces), at > begin
+        offset = end + 1

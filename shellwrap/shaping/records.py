@@ -1,0 +1,120 @@
+"""Sample rows of CSV and JSON Lines: the first few, the last, and those that differ."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any
+
+from shellwrap.shaping import marks, templates
+from shellwrap.shaping.job import Job
+from shellwrap.shaping.lines import Line, size, tokens
+
+Record = Mapping[Any, str]
+
+BUDGET = 1000  # tokens; data of this size is shown whole
+MIN_RECORDS = 12
+COMMENT_KEYS = ("body", "comment", "text", "content", "description", "review", "note", "notes")
+
+
+def flatten(value: Any, path: str = "") -> Iterator[tuple[Hashable, str]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from flatten(item, f"{path}.{key}")
+    elif isinstance(value, list):
+        yield path + "[]", "some" if value else ""
+        for item in value[:20]:
+            yield from flatten(item, path)
+    else:
+        yield path, str(value)
+
+
+def are_comments(records: Sequence[Record]) -> bool:
+    """Whether people wrote these, so that no item can stand for another."""
+    written = {
+        templates.numberless(value[:200])
+        for record in records
+        for key, value in record.items()
+        if str(key).rpartition(".")[2].lower().startswith(COMMENT_KEYS) and " " in value
+    }
+    return bool(written) and any(
+        str(key).lower().endswith(("body", "comment")) or len(written) > len(records) / 2
+        for key in records[0]
+    )
+
+
+def sample(records: Sequence[Record], costs: Sequence[int], budget: int) -> dict[int, str]:
+    """The positions to show, each with its reason."""
+    chosen = {0: "sample"}
+    budget -= costs[0]
+    troubles: dict[str, int] = {}
+    for at, record in enumerate(records):
+        if found := marks.TROUBLE.findall(" ".join(record.values())[:2000].lower()):
+            troubles.setdefault(" ".join(found), at)
+    wanted = [(at, "mentions a failure") for at in list(troubles.values())[:6]]
+    wanted += [(at, "differs from the other items") for at in templates.odd_records(records)]
+    for at, why in wanted:
+        if at not in chosen and budget > 0:
+            chosen[at] = why
+            budget -= costs[at]
+    for at in (len(records) - 1, 1):
+        if at not in chosen and costs[at] < min(budget, 120):
+            chosen[at] = "sample"
+    return chosen
+
+
+def select(lines: list[Line], job: Job) -> bool:
+    """False, with the lines untouched, if they are not rows of data."""
+    budget = job.budget_or(BUDGET)
+    if len(lines) < MIN_RECORDS or size(lines) <= budget:
+        return False
+    rows = json_rows(lines) or csv_rows(lines)
+    if not rows:
+        return False
+    members, records = [line for line, _ in rows], [record for _, record in rows]
+    for line in lines:
+        line.keep("not a row of the data")
+    if are_comments(records):
+        return True
+    chosen = sample(records, [min(tokens(line.text), 200) for line in members], budget)
+    for at, line in enumerate(members):
+        if at in chosen:
+            line.keep(chosen[at])
+            line.clip(800, marks.focus(line.text))
+        else:
+            line.cut("like the items shown")
+    total = lines[-1].number - lines[0].number + 1 - (len(lines) - len(members))
+    members[0].note = f"{total} rows; those shown are a sample and the ones that differ"
+    return True
+
+
+def json_rows(lines: list[Line]) -> list[tuple[Line, Record]]:
+    candidates = [line for line in lines if line.text[:1] == "{"]
+    if len(candidates) < 0.9 * len(lines):
+        return []
+    rows: list[tuple[Line, Record]] = []
+    for line in candidates:
+        try:
+            rows.append((line, dict(flatten(json.loads(line.text)))))
+        except (ValueError, RecursionError):
+            continue
+    return rows if len(rows) >= max(0.9 * len(lines), len(lines) - 60) else []
+
+
+def csv_rows(lines: list[Line]) -> list[tuple[Line, Record]]:
+    header = lines[0].text
+    delimiter = max(",;\t", key=header.count)
+    try:
+        table = [next(csv.reader([line.text], delimiter=delimiter), []) for line in lines]
+    except csv.Error:
+        return []
+    width = len(table[0])
+    is_header = all(0 < len(name) < 40 and not name[0].isdigit() for name in table[0][1:])
+    widths = Counter(map(len, table))
+    if width < 2 or not is_header or widths[width] < 0.95 * len(lines):
+        return []
+    if sum(row[:1] == table[0][:1] for row in table) > 2 or f"{delimiter} " in header:
+        return []
+    return [(line, dict(enumerate(row))) for line, row in zip(lines, table, strict=True)][1:]

@@ -1,0 +1,180 @@
+"""Give each part of the output to the selector for its kind."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from shellwrap.shaping import blocks, groups, report
+from shellwrap.shaping.job import Job
+from shellwrap.shaping.lines import Line, keep_all, size
+from shellwrap.shaping.marks import Mark
+from shellwrap.shell.intent import Kind, Step
+
+SAVED_OUTPUT = (".log", ".txt", ".out", ".output", ".md", ".tap", ".snap")
+
+
+def select(lines: list[Line], job: Job) -> None:
+    for section, steps in split_at_echoes(lines, job.steps):
+        if section:
+            select_section(section, steps or [Step(Kind.OTHER)], job)
+
+
+def split_at_echoes(lines: list[Line], steps: list[Step]) -> list[tuple[list[Line], list[Step]]]:
+    """The agent's own headings show exactly where one step's output ends."""
+    echoes = Counter(step.text for step in steps if step.kind is Kind.ECHO and step.text)
+    places = [at for at, line in enumerate(lines) if line.text in echoes] if echoes else []
+    printed = Counter(lines[at].text for at in places)
+    sections, start = [], 0
+    pending: list[Step] = []
+    for step in steps:
+        if step.kind is not Kind.ECHO:
+            pending.append(step)
+        elif step.text and printed[step.text] == echoes[step.text]:
+            at = next((at for at in places if at >= start and lines[at].text == step.text), None)
+            if at is not None:
+                sections.append((lines[start:at], pending))
+                lines[at].keep("the command's own heading")
+                lines[at].pinned = True
+                start, pending = at + 1, []
+    return [*sections, (lines[start:], pending)]
+
+
+def is_asked_for(step: Step) -> bool:
+    return step.limited or step.kind in (Kind.READ, Kind.CHOSEN)
+
+
+def select_section(lines: list[Line], steps: list[Step], job: Job) -> None:
+    """Steps of known length at either end are set apart, since only they are owed whole."""
+    reads = [step.kind is Kind.READ for step in steps]
+    for owed in (reads, list(map(is_asked_for, steps))):
+        if any(owed) and not all(owed):
+            first, last = owed.index(False), len(owed) - owed[::-1].index(False)
+            head, tail = extent(steps[:first]), extent(steps[last:])
+            if not any(owed[first:last]) and head + tail < len(lines):
+                end = len(lines) - int(tail)
+                parts = [(lines[: int(head)], steps[:first]), (lines[end:], steps[last:])]
+                for part, own in parts:
+                    if part:
+                        select_mixed(part, own, job)
+                select_section(lines[int(head) : end], steps[first:last], job)
+                return
+            break
+    select_mixed(lines, steps, job)
+
+
+def extent(steps: list[Step]) -> float:
+    return sum(step.most or float("inf") for step in steps)
+
+
+def select_mixed(lines: list[Line], steps: list[Step], job: Job) -> None:
+    kinds = {step.kind for step in steps}
+    if Kind.READ in kinds:
+        select_with_reads(lines, steps, job)
+        return
+    limited = any(map(is_asked_for, steps))
+    job.is_work = Kind.WORK in kinds and len(kinds) == 1
+    if Kind.DIFF in kinds or any(line.text.startswith("diff --git ") for line in lines):
+        from shellwrap.shaping import diffs
+
+        files, lines = diffs.split_files(lines)
+        for file in files:
+            diffs.select(file, job.command)
+    if Kind.SEARCH in kinds:
+        lines = take_hits(lines, job, limited, alone=len(kinds) == 1)
+    if lines and kinds <= {Kind.LIST, Kind.SEARCH, Kind.DIFF}:
+        select_answer(lines, kinds, job, limited)
+    elif lines and limited:
+        select_owed(lines, job)
+    elif lines and Kind.FILTERED in kinds and size(lines) <= job.budget_or(groups.BUDGET):
+        report.select_within_limit(lines, "passed the command's own filter")
+    elif lines:
+        select_by_content(lines, job, Kind.WRITE in kinds)
+
+
+def take_hits(lines: list[Line], job: Job, limited: bool, alone: bool) -> list[Line]:
+    from shellwrap.shaping import searches
+
+    hits = searches.find_hits(lines, numbered_only=not alone)
+    if len(hits) < 3:
+        return lines
+    searches.select(hits, job, limited or not alone)
+    taken = {hit.line.number for hit in hits}
+    return [line for line in lines if line.number not in taken]
+
+
+def select_answer(lines: list[Line], kinds: set[Kind], job: Job, limited: bool) -> None:
+    """What a listing, a search of one file or a diff prints besides hits and hunks."""
+    from shellwrap.shaping import listings
+
+    if Kind.DIFF in kinds:
+        select_owed(lines, job)
+        return
+    listings.select(lines, job, limited)
+    for line in lines:
+        report.clip_generated(line)
+
+
+def select_owed(lines: list[Line], job: Job) -> None:
+    report.select_within_limit(lines, "asked for")
+    if sum(len(line.shown) + 1 for line in lines if line.shown is not None) > job.cap:
+        for line in lines:
+            line.cut("over the client's cap")
+        report.select(lines, job, report.Plan(job.cap // 5, job.cap // 5, 1, 56, 25))
+
+
+def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> None:
+    if not job.failed and not job.is_work:
+        from shellwrap.shaping import documents, listings, records
+
+        if records.select(lines, job):
+            return
+        if listings.is_tree(lines) and not has_passes(lines):
+            keep_all(lines, "tree")
+            listings.select_tree(lines, job, job.budget_or(records.BUDGET))
+            return
+        lines = documents.select(lines, job, is_reply)
+    if lines:
+        report.select(lines, job)
+
+
+def has_passes(lines: list[Line]) -> bool:
+    return any(row.mark is Mark.PASS for row in blocks.read_rows(lines[:40]))
+
+
+def select_with_reads(lines: list[Line], steps: list[Step], job: Job) -> None:
+    """Any line may be a file's, so only what plainly is another step's output is shaped."""
+    others = {step.kind for step in steps} - {Kind.READ}
+    if any(step.kind is Kind.READ and step.text.endswith(SAVED_OUTPUT) for step in steps):
+        others = set()
+    if Kind.SEARCH in others:
+        lines = take_hits(lines, job, limited=True, alone=False)
+    for line in lines:
+        line.keep("read")
+        line.exact = True
+    if others & {Kind.WORK, Kind.OTHER}:
+        cut_passing_runs(lines)
+        if (room := lines_within(lines, job.cap)) < len(lines):
+            rest = lines[room * 2 // 3 :]  # the other step's verdict must fit too
+            for line in rest:
+                line.cut("over the client's cap")
+                line.exact = False
+            report.select(rest, job, report.Plan(job.cap // 15, job.cap // 15, 45, 52, 6))
+
+
+def lines_within(lines: list[Line], room: int) -> int:
+    for count, line in enumerate(lines):
+        room -= 0 if line.shown is None else len(line.shown) + 1
+        if room < 0:
+            return count
+    return len(lines)
+
+
+def cut_passing_runs(lines: list[Line]) -> None:
+    run: list[Line] = []
+    for row in [*blocks.read_rows(lines), None]:
+        if row and row.mark is Mark.PASS:
+            run.append(row.line)
+            continue
+        for line in run if len(run) >= 8 else ():
+            line.cut(Mark.PASS.value)
+        run = []

@@ -1,0 +1,91 @@
+"""Find the lines and records that are alike, and the few that are not."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+
+from shellwrap.shaping.volatile import TIME
+
+NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|\d+")
+QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:))")
+NAME = re.compile(r"(?<![^\s,=])[^\s,=]*?(?:[\d/_@]|\w\.\w|::)[^\s,=]*")
+FIELD = re.compile(r"[\w.]+")
+
+
+def numberless(text: str) -> str:
+    return NUMBER.sub("0", text)
+
+
+def skeleton(text: str) -> str:
+    """The fixed words of a line, without its names, paths and numbers."""
+    words = NAME.sub("*", text).split()
+    return " ".join(word for at, word in enumerate(words) if not at or word != words[at - 1])
+
+
+def families(bodies: Sequence[str]) -> list[str]:
+    """A key for each line, shared by lines that differ only in names, numbers and a few words."""
+    skeletons = {body: skeleton(body) for body in set(bodies)}
+    spread = Counter(word for body in bodies for word in set(skeletons[body].split()))
+    keys = {}
+    for fixed in set(skeletons.values()):
+        words = fixed.split()
+        common = [word if spread[word] > 2 else "?" for word in words]
+        is_variation = len(words) > 1 and common.count("?") <= max(1, len(words) // 3)
+        keys[fixed] = " ".join(common) if is_variation else fixed
+    return [keys[skeletons[body]] for body in bodies]
+
+
+def fields(text: str) -> dict[Hashable, str]:
+    return dict(enumerate(FIELD.findall(re.sub(TIME, "", text))))
+
+
+def odd_records(records: Sequence[Mapping[Hashable, str]]) -> list[int]:
+    """The positions of records that hold a value, a form or a field that few others do.
+
+    One example of each oddity comes first, the rarest leading; further examples follow.
+    """
+    columns: dict[Hashable, dict[int, str]] = defaultdict(dict)
+    for at, record in enumerate(records):
+        for key, value in record.items():
+            columns[key][at] = value
+    few = max(1, len(records) // 20)
+    groups = []
+    for column in columns.values():
+        if len(column) <= few:
+            groups.append(list(column))
+            continue
+        if 0 < len(records) - len(column) <= few:
+            groups.append([at for at in range(len(records)) if at not in column])
+        groups += odd_values(column, few) or odd_values(forms(column), max(1, few // 2))
+        groups += outliers(column, few)
+    ranked = sorted((turn, len(group), at) for group in groups for turn, at in enumerate(group[:5]))
+    return list(dict.fromkeys(at for _, _, at in ranked))
+
+
+def odd_values(column: Mapping[int, str], few: int) -> list[list[int]]:
+    counts = Counter(column.values())
+    # A value is odd only beside values that are many times as common.
+    usual = [count for count in counts.values() if count > few]
+    rare = [value for value, count in counts.items() if count <= few]
+    if not usual or len(rare) > 8 or sum(usual) < 0.85 * len(column):
+        return []
+    rare = [value for value in rare if counts[value] * 6 <= max(usual)]
+    return [[at for at, held in column.items() if held == value] for value in rare]
+
+
+def forms(column: Mapping[int, str]) -> dict[int, str]:
+    """Each value's punctuation: an empty cell, a stray sign or another date format stands out."""
+    form = {value: re.sub(r"[\w ]+", "w", value[:40]) for value in set(column.values())}
+    return {at: form[value] for at, value in column.items()}
+
+
+def outliers(column: Mapping[int, str], few: int) -> list[list[int]]:
+    try:
+        numbers = {at: float(value.removesuffix("ms")) for at, value in column.items()}
+    except ValueError:
+        return []
+    usual = sorted(numbers.values())[-min(few + 1, len(numbers))]
+    found = [at for at, number in numbers.items() if number > 10 * usual > 0]
+    return [found] if found else []

@@ -1,0 +1,15 @@
+"""What changes from one run to the next without meaning anything."""
+
+import re
+
+TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+VOLATILE = re.compile(
+    rf"{TIME}|0x[0-9a-fA-F]{{6,}}|\b(?=\d*[a-f])[0-9a-f]{{8}}[0-9a-f-]*\b"
+    r"|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b"
+    r"|==\d+==|(?<=') \(\d{3,}\)|(?<=duration_ms):? [\d.]+|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
+)
+
+
+def steady(text: str) -> str:
+    """The text without times, durations, addresses and ids."""
+    return VOLATILE.sub("", text)

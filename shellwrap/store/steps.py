@@ -1,0 +1,65 @@
+"""Count a reader's commands and repeated failures."""
+
+from __future__ import annotations
+
+import os
+import zlib
+
+from shellwrap.store.shelf import Shelf
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.request import Request
+    from shellwrap.store.shelf import Notes
+
+MAX_TRACKED = 100  # failing commands
+
+
+def shelf_of(request: Request) -> Shelf | None:
+    reader = request.reader
+    if reader.name and request.store:
+        return Shelf(reader.name)
+    return reader.memory.shelf if reader.memory else None
+
+
+def admit(request: Request) -> bytes | None:
+    """Count one step. Past the limit, returns the refusal."""
+
+    def count(notes: Notes) -> int:
+        notes["steps"] = taken = int(notes.get("steps", 0)) + 1
+        return taken
+
+    shelf, limit = shelf_of(request), request.config.max_steps
+    if not limit or not shelf or shelf.update("steps", count) <= limit:
+        return None
+    return (
+        b"[shellwrap: not run; the limit of %d commands (limits.max_steps) is used up. "
+        b"Stop, and report to the user what is done and what is left.]\n" % limit
+    )
+
+
+def loop_warning(request: Request, exit_code: int, output: bytes) -> bytes:
+    """One line, if this command has now failed the same way more often than the limit allows."""
+    shelf, limit = shelf_of(request), request.config.max_retries
+    if not limit or not shelf or not request.command:
+        return b""
+    command = str(zlib.crc32(os.fsencode(request.command)))
+    way = 0
+    if exit_code:
+        from shellwrap.shaping.volatile import steady
+
+        way = zlib.crc32(steady(output.decode(errors="replace")).encode(), exit_code)
+
+    def count(failures: Notes) -> int:
+        last_way, times = failures.pop(command, (0, 0))
+        if not exit_code:
+            return 0
+        failures[command] = way, times + 1 if last_way == way else 1
+        if len(failures) > MAX_TRACKED:
+            del failures[next(iter(failures))]
+        return int(failures[command][1])
+
+    times = shelf.update("failures", count)
+    if times <= limit:
+        return b""
+    return b"[This command has failed the same way %d times. Change your approach.]\n" % times

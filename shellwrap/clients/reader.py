@@ -6,6 +6,8 @@ import os
 
 from shellwrap.request import Reader
 
+# The launchers and the hooks' notes. Committed settings name this place, so no variable moves it.
+FOLDER = "~/.local/share/shellwrap"
 # The mark of each client's shell tool. Claude Code comes last: IDE terminals carry its mark too.
 MARKS = {
     "codex": "CODEX_THREAD_ID",
@@ -14,10 +16,23 @@ MARKS = {
     "claude": "CLAUDECODE",
 }
 OTHER_MARKS = ("AI_AGENT", "AGENT", "CURSOR_AGENT", "SHELLWRAP_SESSION")
+ROUTE = "SHELLWRAP_CLIENT"  # set by a route: an agent started by another has both marks
+MIN_CAP = 1_100  # characters; shorter output is never shortened
+
+
+class Call:
+    """What a client's traces say of the running command."""
+
+    def __init__(self, reader: Reader, context: str = "", patience: float | None = None) -> None:
+        self.reader = reader
+        # Names the reader's context for as long as it only grows. Empty unless that is certain.
+        self.context = context
+        self.patience = patience  # seconds after which the client stops waiting for the output
 
 
 def detect() -> str:
-    return next((client for client, mark in MARKS.items() if os.environ.get(mark)), "")
+    marked = [client for client, mark in MARKS.items() if os.environ.get(mark)]
+    return os.environ[ROUTE] if os.environ.get(ROUTE) in marked else "".join(marked[:1])
 
 
 def is_agent() -> bool:
@@ -30,25 +45,49 @@ def is_output_file(path: str) -> bool:
     return name.endswith(".output") and folder.endswith("/tasks") and "/claude" in folder
 
 
-def limits(client: str) -> Reader:
-    """A reader with the sizes that the client passes on uncut, less room for its own framing."""
-    if client == "claude":
-        return Reader(client=client, cap=29_900, failure_cap=9_900)
-    if client == "codex":
-        return Reader(client=client, cap=39_000)
-    if client == "gemini":
-        return Reader(client=client, cap=39_000)
-    if client == "opencode":
-        return Reader(client=client, cap=50_000, line_cap=1_990, hides_exit_code=True)
-    return Reader()
+def notes(name: str) -> str:
+    return os.path.join(os.path.expanduser(FOLDER), "sessions", name)
+
+
+def contents(path: str) -> bytes:
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def numbers_after(key: bytes, text: bytes) -> list[int]:
+    """The numbers given to `key` in JSON, TOML or a script. Parsing would cost a slow import."""
+    found = []
+    for rest in text.split(key)[1:]:
+        value = rest[:40].replace(b"_", b"").lstrip(b"\\\"' :=")
+        if digits := value[: len(value) - len(value.lstrip(b"0123456789"))]:
+            found.append(int(digits))
+    return found
+
+
+def call_of(client: str) -> Call:
+    module = __import__(f"shellwrap.clients.{client}", fromlist=["call"])
+    call: Call = module.call()
+    reader = call.reader
+    reader.name = reader.name or os.environ.get("SHELLWRAP_SESSION", "")
+    if reader.failure_cap < MIN_CAP:
+        reader.cap, reader.failure_cap, call.context = max(reader.cap, MIN_CAP), MIN_CAP, ""
+    return call
+
+
+def remember(reader: Reader, context: str) -> Reader:
+    if context:
+        from shellwrap.store.memory import Memory
+
+        reader.memory = Memory(context)
+    return reader
 
 
 def current(client: str | None = None) -> Reader:
-    reader = limits(client or detect())
-    reader.name = os.environ.get("SHELLWRAP_SESSION", "")
-    # A client's subagents inherit the variable, so there it names no one for certain.
-    if reader.name and not reader.client:
-        from shellwrap.store.memory import Memory
-
-        reader.memory = Memory(reader.name)
-    return reader
+    """Within a client only its route gives a memory: subagents inherit SHELLWRAP_SESSION."""
+    if client := client or detect():
+        return call_of(client).reader
+    name = os.environ.get("SHELLWRAP_SESSION", "")
+    return remember(Reader(name=name), name)

@@ -1,18 +1,72 @@
-"""Serve `shellwrap _client`, which the installed launchers call."""
+"""Serve `shellwrap _client`. Installed launchers call it, so its arguments must not change."""
 
 from __future__ import annotations
 
-from shellwrap.clients import wrappers
+import os
+import time
+
+from shellwrap import flow
+from shellwrap.clients import reader, wrappers
 from shellwrap.errors import ShellwrapError
+from shellwrap.runner.environment import is_nested
+
+HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours
 
 
 def unwrap(script: str) -> str:
     """The agent's own command within any client's wrapper text, or else the text itself."""
-    for recover in (wrappers.claude, wrappers.codex, wrappers.gemini):
+    for recover in (wrappers.codex, wrappers.gemini, wrappers.claude):
         if (command := recover(script)) is not None:
             return command
     return script
 
 
 def main(argv: list[str]) -> int:
-    raise ShellwrapError(f"unknown client route: {argv}")
+    match argv:
+        case ["ready"]:
+            flow.write_stdout(b"ready\n")
+            return 0
+        case ["shell", client, *real] if client in reader.MARKS and real:
+            return serve(client, real)
+        case ["hook", client, event] if client in reader.MARKS:
+            from shellwrap.clients import hooks
+
+            return hooks.main(client, event)
+    raise ShellwrapError("_client is for the launchers that `shellwrap init` writes")
+
+
+def serve(client: str, argv: list[str]) -> int:
+    """`argv` is what the client would have run. Its last word is the script."""
+    started = time.monotonic()
+    command = own_command(client, argv[0], argv[-1])
+    if command is None:
+        return flow.replace_with(argv)
+    os.environ[reader.ROUTE] = client
+    call = reader.call_of(client)
+    if client == "gemini":
+        from shellwrap.clients.gemini import loses_store
+
+        if loses_store(argv[-1]):
+            os.environ["SHELLWRAP"] = "off"  # a gap could never be recalled
+    status = flow.execute_script(argv, command, reader.remember(call.reader, call.context))
+    is_late = call.patience is not None and time.monotonic() - started + HEAD_START > call.patience
+    if is_late and call.reader.memory:
+        call.reader.memory.forget()  # the model may never ask for the rest
+    return status
+
+
+def own_command(client: str, shell: str, script: str) -> str | None:
+    """None if the script is not a call of the client's shell tool."""
+    if client == "claude":
+        return wrappers.claude(script)
+    if client == "gemini":
+        return wrappers.gemini(script)
+    if client == "opencode":
+        return script
+    if (command := wrappers.codex(script)) is not None:
+        return command
+    from shellwrap.clients.codex import shell as codex_shell
+
+    # Under a shell that we can't route, this bash is part of a command, perhaps within a pipe.
+    is_outermost = os.path.basename(shell) == os.path.basename(codex_shell()) and not is_nested()
+    return script if is_outermost else None

@@ -1,0 +1,116 @@
+"""The commands that connect shellwrap to an agent: init, doctor, rules and mcp."""
+
+from __future__ import annotations
+
+import difflib
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shellwrap.errors import ShellwrapError
+
+if TYPE_CHECKING:
+    from shellwrap.clients.setup.install import Change
+
+app = typer.Typer()
+COLOURS = {"ok": "green", "note": "yellow", "fail": "red", "+": "green", "-": "red"}
+
+
+class Client(StrEnum):
+    claude = "claude"
+    codex = "codex"
+    gemini = "gemini"
+    opencode = "opencode"
+
+
+@app.command()
+def init(
+    client: Annotated[Client | None, typer.Argument(case_sensitive=False)] = None,
+    project: Annotated[bool, typer.Option("--project", help="For this project only.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Restore the client's settings.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the diff.")] = False,
+) -> None:
+    """Become a client's shell. With no client, write a starter .shellwrap.toml."""
+    from shellwrap.clients.setup import install
+
+    root = install.project_root()
+    place = root if project else None
+    if client and place == Path.home():
+        raise ShellwrapError("--project needs a project folder, and this is your home folder")
+    if client:
+        changes = (install.undo if undo else install.install)(client.value, place)
+        title = install.CLIENTS[client].TITLE + (" in this project" if project else "")
+        idle = f"{title} is {'not' if undo else 'already'} set up"
+    elif undo:
+        raise ShellwrapError("--undo needs a client, as in: shellwrap init claude --undo")
+    else:
+        changes, idle = install.starter(), f"{root / '.shellwrap.toml'} exists already"
+    if not dry_run:
+        install.apply(changes)
+    report(changes, dry_run)
+    if not changes:
+        typer.echo(f"{idle}; nothing was changed.")
+    elif client and not dry_run:
+        steps = [*install.CLIENTS[client].plan(place).next_steps, "Check with: shellwrap doctor"]
+        steps = (
+            ["Restart the client. The launchers stay, for its open sessions."] if undo else steps
+        )
+        typer.echo("\n".join(["", "Left for you:", *(f"  {step}" for step in steps)]))
+
+
+def report(changes: list[Change], dry_run: bool) -> None:
+    if own := [change.path for change in changes if not change.purpose]:
+        places = dict.fromkeys(str(path.parent) for path in own)
+        tops = [it for it in places if str(Path(it).parent) not in places]
+        typer.echo(f"{'Would write' if dry_run else 'Wrote'} launchers in {' and '.join(tops)}")
+    for change in changes:
+        if change.purpose and dry_run:
+            show_diff(change)
+        elif change.purpose:
+            verb = "Removed" if change.new is None else "Wrote" if change.old is None else "Changed"
+            typer.echo(f"{verb} {change.path}: {change.purpose}")
+
+
+def show_diff(change: Change) -> None:
+    texts = (change.old, change.new)
+    old, new = ((text or "").encode(errors="replace").decode().splitlines() for text in texts)
+    before, after = ("/dev/null" if text is None else str(change.path) for text in texts)
+    for line in difflib.unified_diff(old, new, before, after, lineterm=""):
+        typer.secho(line, fg=COLOURS.get(line[0]))
+
+
+@app.command()
+def doctor() -> None:
+    """Run a command through each installed route, and name what is wrong and its fix."""
+    from shellwrap.clients.setup.doctor import findings
+
+    failed = False
+    for found in findings():
+        level = typer.style(f"{found.level:4}", fg=COLOURS[found.level])
+        typer.echo(f"{level}  {found.subject}: {found.text}")
+        failed |= found.level == "fail"
+    raise typer.Exit(int(failed))
+
+
+@app.command()
+def rules(
+    code: Annotated[bool, typer.Option("--code", help="Add rules for writing less code.")] = False,
+) -> None:
+    """Print the agent's instructions."""
+    from shellwrap.clients.rules import CODE, RULES
+
+    typer.echo(f"{RULES}\n{CODE}" if code else RULES, nl=False)
+
+
+@app.command()
+def mcp() -> None:
+    """Serve run, read, recall and stats over MCP on stdio."""
+    from importlib.util import find_spec
+
+    if not find_spec("mcp"):
+        raise ShellwrapError("this needs the MCP SDK: reinstall shellwrap with its [mcp] extra")
+    from shellwrap.clients.mcp import server
+
+    server().run()

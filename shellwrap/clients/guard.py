@@ -1,0 +1,85 @@
+"""The read policy, applied to a client's own read and search tools."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.config import settings
+from shellwrap.errors import ShellwrapError
+from shellwrap.policy import files, wording
+from shellwrap.policy.guard import Guard, filter_search
+from shellwrap.policy.read import about, read
+from shellwrap.policy.rules import Rules
+from shellwrap.request import Reader, Request
+from shellwrap.store import ledger
+
+ANSWER_CAP = 9_000  # characters; clients cut a longer answer from a hook
+# The clients show these to the model themselves, and no range of lines could.
+MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".ipynb", ".mp3", ".wav", ".mp4")
+
+
+class ToolGuard:
+    """For one call of a tool on `name`, a file or a folder."""
+
+    def __init__(self, client: str, cwd: str, name: str) -> None:
+        self.cwd = cwd
+        self.name = name
+        self.path = os.path.join(cwd, os.path.expanduser(name))
+        self.fault = ""
+        try:
+            config = settings.load(cwd)
+        except ShellwrapError as error:
+            self.fault, config = f"[shellwrap: {error}]", settings.Config(project=cwd)
+        self.rules = Rules(config, cwd)
+        self.request = Request("", config, Reader(client=client, cap=ANSWER_CAP), cwd=cwd)
+
+    def answer(self, whole: bool, ranges: str) -> str:
+        """What to say instead of running the tool, if anything. `ranges` names its arguments."""
+        if self.fault and not self.is_settings():
+            return self.fault  # the rules that the broken file holds are unknown
+        if not os.path.isfile(self.path):
+            return ""
+        verdict = self.rules.verdict(self.path)
+        if verdict.forbidden:
+            command = self.masked(about(self.path, self.request, self.cwd).command)
+            project = self.request.config.project
+            ledger.record(ledger.Entry("refusal", command, project=project, exit_code=126))
+            return self.masked(wording.refusal(verdict, self.name))
+        if whole and verdict.oversized and self.has_outline() and not self.request.full:
+            outline = read(self.name, self.request).text
+            return f"[Too large to read whole. To read a range, give {ranges}.]\n{outline}"
+        return ""
+
+    def is_settings(self) -> bool:
+        is_users = os.path.realpath(self.path) == os.path.realpath(settings.user_file())
+        return is_users or os.path.basename(self.path) == settings.REPOSITORY_FILE
+
+    def has_outline(self) -> bool:
+        is_media = self.path.lower().endswith(MEDIA) or b"\0" in files.start(self.path, 8000)
+        return not is_media and os.access(self.path, os.R_OK)
+
+    def masked(self, text: str) -> str:
+        return Guard(about(self.path, self.request, self.cwd)).mask(text)
+
+    def prefixed_hits(self, text: str) -> str:
+        """Filter a search whose lines each start with their file."""
+        shown = filter_search(text + "\n", self.request.config, self.cwd)
+        return self.masked(shown.removesuffix("\n"))
+
+    def grouped_hits(self, text: str, before: str, after: str, hit: str) -> str:
+        """Filter a search that names each file once, between `before` and `after`.
+
+        The lines of its hits start with `hit`."""
+        folder = self.path if os.path.isdir(self.path) else os.path.dirname(self.path)
+        shown, hiding = [], False
+        for line in text.split("\n"):
+            if line.startswith(before) and line.endswith(after) and not line.startswith(hit):
+                name = line.removeprefix(before).removesuffix(after)
+                verdict = self.rules.verdict(os.path.join(folder, name))
+                if hiding := verdict.forbidden:
+                    line = wording.hidden_note(verdict, name).rstrip("\n")
+                    line = line.replace("[values of", "[lines of", 1)
+            elif hiding and line.startswith(hit):
+                continue
+            shown.append(line)
+        return self.masked("\n".join(shown))

@@ -1,0 +1,105 @@
+"""Answer a client's hook in its own format. No answer grants a permission or edits a call."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from shellwrap.clients.reader import notes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from shellwrap.clients.guard import ToolGuard
+
+    Json = dict[str, Any]
+
+PATH_KEYS = ("file_path", "filePath", "path", "dir_path")
+RANGE_KEYS = {
+    "Read": ("offset", "limit"),
+    "read": ("offset", "limit"),
+    "read_file": ("start_line", "end_line"),
+}
+NOTES_LIFE = 7 * 86_400  # seconds
+
+
+def main(client: str, event: str) -> int:
+    if event == "start":
+        answer = start(client)
+    else:
+        from shellwrap.clients.guard import ToolGuard
+
+        call = json.loads(sys.stdin.buffer.read())
+        given = call["tool_input"]
+        name = next((str(given[key]) for key in PATH_KEYS if given.get(key)), ".")
+        guard = ToolGuard(client, call["cwd"], name)
+        answer = (before if event == "before" else after)(client, call, guard)
+    if answer:
+        print(json.dumps(answer), flush=True)
+    return 0
+
+
+def specific(event: str, **fields: object) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
+def start(client: str) -> Json:
+    from shellwrap.clients.rules import RULES
+
+    drop_old_notes()
+    if client == "opencode":
+        return {"text": RULES}
+    return specific("SessionStart", additionalContext=RULES)
+
+
+def drop_old_notes() -> None:
+    import shutil
+
+    try:
+        for entry in os.scandir(notes("")):
+            if entry.stat().st_mtime < time.time() - NOTES_LIFE:
+                (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)
+    except OSError:  # there are none, or another session is at it
+        pass
+
+
+def refusal(client: str, text: str) -> Json:
+    if client == "claude":
+        return specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=text)
+    return {"decision": "deny", "reason": text} if client == "gemini" else {"text": text}
+
+
+def before(client: str, call: Json, guard: ToolGuard) -> Json:
+    given = call["tool_input"]
+    first, last = RANGE_KEYS.get(call["tool_name"], ("", ""))
+    whole = bool(first) and not given.get(last) and given.get(first) in (None, 0, 1)
+    text = guard.answer(whole, f"{first} and {last}")
+    return refusal(client, text) if text else {}
+
+
+def after(client: str, call: Json, guard: ToolGuard) -> Json:
+    response, is_read = call["tool_response"], call["tool_name"] in RANGE_KEYS
+    if client == "claude":
+        holder = response.get("file", response)
+        text = holder.get("content", "")
+    else:
+        text = response["llmContent"] if client == "gemini" else response
+    if not isinstance(text, str):  # an image
+        return {}
+    if is_read:
+        shown = guard.masked(text)
+    elif client == "claude":
+        shown = guard.prefixed_hits(text)
+    elif client == "gemini":
+        shown = guard.grouped_hits(text, "File: ", "", "L")
+    else:
+        shown = guard.grouped_hits(text, "", ":", "  Line ")
+    if shown == text:
+        return {}
+    if client != "claude":
+        return refusal(client, shown)  # the one way to replace a result
+    holder["content"] = shown
+    return specific("PostToolUse", updatedToolOutput=response)

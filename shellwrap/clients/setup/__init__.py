@@ -1,0 +1,1 @@
+"""What `init` writes, how it is undone, and how `doctor` checks it."""

@@ -1,0 +1,108 @@
+"""Claude Code: a prefix for its shell commands, hooks, and the status line."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+
+from shellwrap.clients.setup import edits
+from shellwrap.clients.setup.jsontext import JsonText
+from shellwrap.clients.setup.plan import Plan, Probe, home
+
+TITLE = "Claude Code"
+PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
+KEPT = "SHELLWRAP_KEPT_PREFIX"  # the prefix that this file had; undo puts it back
+INHERITED = "SHELLWRAP_INHERITED_PREFIX"  # one from a file or variable that this file overrides
+LAUNCHER = "shellwrap-prefix"
+STATUS_LINE = {"type": "command", "command": edits.guarded("bin/shellwrap", "statusline")}
+
+
+def user_file() -> Path:
+    return home("CLAUDE_CONFIG_DIR", "~/.claude") / "settings.json"
+
+
+def launcher() -> Path:
+    """Claude Code has no shell without this file, so it lives with the settings that name it."""
+    return user_file().absolute().with_name(LAUNCHER)
+
+
+def files(project: Path | None) -> list[Path]:
+    """The settings in force, weakest first. We edit the last, which is never committed."""
+    names = ["settings.json", "settings.local.json"]
+    return [user_file(), *([project / ".claude" / name for name in names] if project else [])]
+
+
+def setting(paths: list[Path], *keys: str) -> object:
+    values = (edits.json_value(path, *keys) for path in reversed(paths))
+    return next((value for value in values if value is not None), None)
+
+
+def plan(project: Path | None) -> Plan:
+    *weaker, path = files(project)
+
+    def add(document: JsonText) -> None:
+        own = document.get("env", PREFIX)
+        outer = setting(weaker, "env", PREFIX) or os.environ.get(PREFIX)
+        if own and not str(own).endswith(LAUNCHER):
+            document.set("env", KEPT, value=own)
+        elif own is None and outer and not str(outer).endswith(LAUNCHER):
+            document.set("env", INHERITED, value=outer)
+        document.set("env", PREFIX, value=str(launcher()))
+        add_hooks(document)
+        if document.get("statusLine") is None and setting(weaker, "statusLine") is None:
+            document.set("statusLine", value=STATUS_LINE)
+
+    found = [edits.json_edit(path, "shell prefix and hooks", add, remove)]
+    if project and (exclude := git_exclude(project)):
+        pattern = "**/.claude/settings.local.json"
+        found.append(edits.block_edit(exclude, "keep local settings out of git", "claude", pattern))
+    return Plan(found, ["Restart Claude Code."])
+
+
+def add_hooks(document: JsonText) -> None:
+    edits.add_hook(document, "SessionStart", "claude start")
+    edits.add_hook(document, "PreToolUse", "claude before", "Read|Grep")
+    edits.add_hook(document, "PostToolUse", "claude after", "Read|Grep")
+    edits.add_hook(document, "PreToolUse", "claude call", "Bash|Monitor")
+    for event in ("PostToolUse", "PostToolUseFailure"):  # the agent need not wait for these
+        edits.add_hook(document, event, "claude done", "Bash", **{"async": True})
+    for event in ("Stop", "SubagentStop"):
+        edits.add_hook(document, event, "claude stop")
+
+
+def remove(document: JsonText) -> None:
+    if document.get("statusLine") == STATUS_LINE:
+        document.remove("statusLine")
+    edits.remove_hooks(document)
+    if str(document.get("env", PREFIX)).endswith(LAUNCHER):
+        if kept := document.get("env", KEPT):
+            document.set("env", PREFIX, value=kept)
+        else:
+            document.remove("env", PREFIX)
+    document.remove("env", KEPT)
+    document.remove("env", INHERITED)
+
+
+def git_exclude(project: Path) -> Path | None:
+    if not (project / ".git").is_file():
+        return project / ".git/info/exclude" if (project / ".git").is_dir() else None
+    asked = ["git", "-C", str(project), "rev-parse", "--git-path", "info/exclude"]  # a worktree
+    found = subprocess.run(asked, capture_output=True, text=True)
+    return None if found.returncode else project / found.stdout.removesuffix("\n")
+
+
+def probe(command: str) -> Probe:
+    script = f"true && eval '{command}' < /dev/null && pwd -P >| /dev/null"
+    return Probe([str(launcher()), script], {"CLAUDECODE": "1"})
+
+
+def problems(project: Path) -> list[str]:
+    """What other settings do to the route in this project."""
+    found = []
+    prefix = setting(files(project), "env", PREFIX)
+    if prefix and not str(prefix).endswith(LAUNCHER):
+        found.append(f"another {PREFIX} is in force here. Run: shellwrap init claude --project")
+    if setting(files(project), "disableAllHooks"):
+        found.append("disableAllHooks leaves Read and Grep unguarded. Remove it from the settings.")
+    return found

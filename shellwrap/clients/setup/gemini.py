@@ -1,0 +1,77 @@
+"""Gemini CLI: BASH_ENV from the shell's profile, since any project's .env hides Gemini's own."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from shellwrap.clients.setup import edits
+from shellwrap.clients.setup.jsontext import JsonText
+from shellwrap.clients.setup.plan import ENV_FILE, Plan, Probe, home
+
+TITLE = "Gemini CLI"
+POSIX = f"""\
+case ${{BASH_ENV-}} in
+*/shellwrap/env.sh) ;;
+*) [ ! -r "{ENV_FILE}" ] ||
+  export SHELLWRAP_BASH_ENV="${{BASH_ENV-}}" BASH_ENV="{ENV_FILE}" ;;
+esac"""
+FISH = f"""\
+if test -r "{ENV_FILE}"; and not string match -q '*/shellwrap/env.sh' "$BASH_ENV"
+    set -gx SHELLWRAP_BASH_ENV "$BASH_ENV"
+    set -gx BASH_ENV "{ENV_FILE}"
+end"""
+
+
+def settings_file(project: Path | None) -> Path:
+    return (project or home("GEMINI_CLI_HOME", "~")) / ".gemini/settings.json"
+
+
+def profiles() -> dict[Path, bool]:
+    """Each profile that we may have edited, and whether the user's shell reads it."""
+    shell = os.path.basename(os.environ.get("SHELL") or "bash")
+    logins = [Path.home() / name for name in (".bash_profile", ".bash_login", ".profile")]
+    login = next((path for path in logins if path.exists() and shell == "bash"), logins[-1])
+    return {
+        Path.home() / ".bashrc": shell == "bash",
+        **{path: path == login and shell not in ("zsh", "fish") for path in logins},
+        home("ZDOTDIR", "~") / ".zshrc": shell == "zsh",
+        home("XDG_CONFIG_HOME", "~/.config") / "fish/config.fish": shell == "fish",
+    }
+
+
+def add_hooks(document: JsonText) -> None:
+    edits.add_hook(document, "SessionStart", "gemini start")
+    edits.add_hook(document, "BeforeTool", "gemini before", "^(read_file|grep_search)$")
+    edits.add_hook(document, "AfterTool", "gemini after", "^(read_file|grep_search)$")
+
+
+def plan(project: Path | None) -> Plan:
+    path = settings_file(project)
+    found = [edits.json_edit(path, "hooks", add_hooks, edits.remove_hooks, comments=True)]
+    for profile, wanted in profiles().items():
+        body = FISH if profile.suffix == ".fish" else POSIX
+        found.append(edits.block_edit(profile, "export BASH_ENV", "gemini", body, wanted))
+    steps = ["Open a new terminal, and start Gemini CLI there."]
+    return Plan(found, steps + (["Trust this folder in Gemini CLI."] if project else []))
+
+
+def probe(command: str) -> Probe:
+    script = f"shopt -u extglob; _bgpids_file=/dev/null\n(\n  trap : EXIT\n{command}\n)\n"
+    marks = {"GEMINI_CLI": "1", "GEMINI_CLI_IN_SHELL": "1"}
+    argv = ["bash", "-c", script + "__code=$?\nexit $__code"]
+    return Probe(argv, {"BASH_ENV": ENV_FILE, "SHLVL": "1", **marks})
+
+
+def problems(project: Path) -> list[str]:
+    return [
+        f"{path} turns hooks off, which leaves reads unguarded. Remove hooksConfig.enabled."
+        for path in map(settings_file, (None, project))
+        if edits.json_value(path, "hooksConfig", "enabled", comments=True) is False
+    ]
+
+
+def hints(project: Path | None) -> list[str]:
+    if os.environ.get("BASH_ENV", "").endswith("/shellwrap/env.sh"):
+        return []
+    return ["this terminal lacks our BASH_ENV, so start Gemini CLI in a new one."]

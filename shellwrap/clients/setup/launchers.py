@@ -1,0 +1,72 @@
+"""The small scripts that clients call. They outlive the package, and then run the real shell."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+import sysconfig
+from pathlib import Path
+
+import shellwrap
+from shellwrap.clients.reader import FOLDER
+from shellwrap.clients.setup import claude
+from shellwrap.clients.setup.plan import script
+from shellwrap.clients.setup.record import Record
+
+SCRIPTS = {
+    "start.sh": "start.sh",
+    "boot.py": "boot.py.in",
+    "env.sh": "env.sh",
+    "hook": "hook.sh",
+    "bin/shellwrap": "shellwrap.sh",
+    **{f"opencode/{name}": "opencode.sh" for name in ("bash", "zsh", "sh")},
+}
+
+
+def import_paths() -> list[str]:
+    """Where the package and its libraries are, for an interpreter that skips `site`."""
+    standard = os.path.dirname(os.__file__)
+    paths = [os.path.dirname(os.path.dirname(shellwrap.__file__))]
+    paths += sys.path if sys.flags.safe_path else sys.path[1:]
+    return [
+        path
+        for path in dict.fromkeys(paths)
+        if os.path.isabs(path)
+        and os.path.isdir(path)
+        and path not in (standard, os.path.join(standard, "lib-dynload"))
+    ]
+
+
+def needed_files() -> list[str]:
+    """Without any of these, the interpreter or the package can't start."""
+    library = os.path.join(
+        *(str(sysconfig.get_config_var(key)) for key in ("LIBDIR", "INSTSONAME"))
+    )
+    return [*filter(os.path.isfile, (sys.executable, library, os.__file__, shellwrap.__file__))]
+
+
+def gemini_folders(record: Record) -> str:
+    """A `case` pattern, since one profile serves every project."""
+    projects = [project for client, project in record.installs if client == "gemini"]
+    return " | ".join(f"{shlex.quote(f'{it}/')}*" if it else "*" for it in projects) or "''"
+
+
+def launchers(record: Record) -> dict[Path, str]:
+    folder = Path(FOLDER).expanduser()
+    values = {
+        "FOLDER": shlex.quote(str(folder)),
+        "PYTHON": shlex.quote(sys.executable),
+        "NEEDED": shlex.join(needed_files()),
+        "PATHS": ascii(import_paths()),
+        "GEMINI_FOLDERS": gemini_folders(record),
+        "INHERITED_BASH_ENV": shlex.quote(record.bash_env),
+    }
+    sources = {folder / name: source for name, source in SCRIPTS.items()}
+    if any(client == "claude" for client, _ in record.installs):
+        sources[claude.launcher()] = "claude.sh"
+    return {
+        path: re.sub(r"@([A-Z_]+)@", lambda found: values[found[1]], script(source))
+        for path, source in sources.items()
+    }

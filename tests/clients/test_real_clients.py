@@ -1,0 +1,388 @@
+"""What the model receives from each real client after `shellwrap init`."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from clients.drive import drive, missing
+from clients.helpers import NAMES, SECRET, init, read, say, search, shell, tool, write
+from support import call
+
+import shellwrap
+
+FAILING = "seq -f 'step %g ok' 3000; echo 'error: ledger is out of balance'; seq 3000; exit 3"
+DIRECT = "--model=gpt-5.5"  # the one Codex model that calls its shell tool without a script
+HOOKS = "--dangerously-bypass-hook-trust"
+ARGUMENTS = {"codex": [HOOKS]}
+SETTINGS = {  # each with a rule of the user's against `touch`
+    "claude": {"~/.claude/settings.json": '{\n\t"permissions": {"deny": ["Bash(touch:*)"]}\n}'},
+    "codex": {
+        "~/.codex/config.toml": "# mine\nhide_agent_reasoning  = true",
+        "~/.codex/rules/mine.rules": 'prefix_rule(pattern=["touch"], decision="forbidden")\n',
+    },
+    "gemini": {
+        "~/.gemini/settings.json": '{\n  // mine\n  "general": {"vimMode": true}\n}\n',
+        "~/.gemini/policies/mine.toml": '[[rule]]\ntoolName = "run_shell_command"\n'
+        'commandPrefix = "touch"\ndecision = "deny"\npriority = 500\n',
+        "~/.bashrc": "alias l=ls",
+    },
+    "opencode": {
+        "~/.config/opencode/opencode.json": '{"$schema": "https://opencode.ai/config.json",\n'
+        '"permission": {"bash": {"touch *": "deny"}}}'
+    },
+}
+
+
+def need(client, *programs):
+    absent = [f"{program} is missing" for program in programs if not shutil.which(program)]
+    if reason := missing(client) or ", ".join(absent):
+        pytest.skip(reason)
+
+
+def run(client, steps, *arguments, **options):
+    answered = drive(client, steps, *ARGUMENTS.get(client, []), *arguments, **options)
+    assert next(iter(answered.values()))["has_rules"]
+    return {name: step.get("result") for name, step in answered.items()}
+
+
+def assert_shaped(text):
+    assert "error: ledger is out of balance" in text
+    assert "shellwrap recall" in text and "step 1500 ok" not in text and len(text) < 4000
+
+
+@pytest.fixture
+def files():
+    write(".env", f"API_KEY={SECRET}\n")
+    write(".shellwrap.toml", '[read]\ndeny = ["private/**"]\n')
+    write("private/plan.txt", "needle: buy the rival\n")
+    write("notes.txt", f"needle: public\nlogged in with {SECRET}\n")
+    body = "".join(f"    total += {n} * weight  # body\n" for n in range(40))
+    write("big.py", "".join(f"def job_{n}(total, weight):\n{body}\n" for n in range(40)))
+
+
+@pytest.fixture
+def lasting_home(monkeypatch):
+    """A sandbox opens or replaces /tmp, and real homes are elsewhere."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as home:
+        monkeypatch.setenv("HOME", home)
+        yield
+
+
+@pytest.mark.parametrize("client", NAMES)
+def test_a_session_is_shaped_and_guarded_and_undo_restores_the_settings(client, files):
+    need(client)
+    settings = {write(path, text): text for path, text in SETTINGS[client].items()}
+    init(client)
+    got = run(
+        client,
+        {
+            "failing": shell(client, FAILING),
+            "recall": shell(client, "shellwrap recall RUN_ID --grep 'step 1500 '"),
+            "quoting": shell(client, "cat <<'E'\nit's \"so\" $HOME\nE"),
+            "pipe": shell(client, "bash -c 'seq 5000' | wc -l"),
+            "cat": shell(client, "cat .env"),
+            "read": read(client, "private/plan.txt"),
+            "read leak": read(client, "notes.txt"),
+            "search": search(client, "needle"),
+            "search file": search(client, "needle", "private/plan.txt"),
+            "cat big": shell(client, "cat big.py"),
+            "read big": read(client, "big.py"),
+            "range": read(client, "big.py", lines=5),
+            "rule": shell(client, "touch forbidden"),
+            "long failure": shell(client, "seq -f 'error %g: its own cause' 20000; exit 1"),
+        },
+    )
+    assert_shaped(got["failing"])
+    status = {"claude": "Exit code 3", "codex": '"exit_code":3', "gemini": "Exit Code: 3"}
+    assert status.get(client, "[exit status 3]") in got["failing"]
+    assert "step 1500 ok" in got["recall"]
+    assert "it's" in got["quoting"] and "$HOME" in got["quoting"]
+    assert "5000" in got["pipe"]
+    assert "refused" in got["cat"] and "API_KEY=[masked]" in got["cat"]
+    assert "refused" in got["read"] and "private/**" in got["read"]
+    assert "logged in with [masked]" in got["read leak"]
+    assert "needle: public" in got["search"] and "hidden" in got["search"]
+    assert not any(SECRET in text or "rival" in text for text in got.values())
+    for outline in (got["cat big"], got["read big"]):
+        assert "job_39" in outline and "# body" not in outline
+    assert "total += 3 * weight" in got["range"]
+    assert not Path("forbidden").exists()
+    assert "truncated" not in got["long failure"] and "shellwrap recall" in got["long failure"]
+
+    init(client, "--undo")
+    assert {path: path.read_bytes().decode() for path in settings} == settings
+    steps = drive(client, {"plain": shell(client, "seq -f 'step %g ok' 900")})
+    assert "step 500 ok" in steps["plain"]["result"] and not steps["plain"]["has_rules"]
+
+
+@pytest.mark.parametrize("client", NAMES)
+def test_a_project_route_works_without_shellwrap_on_the_path(client, project):
+    need(client)
+    call("git", "init", "-q")
+    write("~/.codex/config.toml", f'[projects."{project}"]\ntrust_level = "trusted"\n')
+    init(client, "--project")
+    folders = os.environ["PATH"].split(os.pathsep)
+    path = os.pathsep.join(it for it in folders if not os.path.exists(f"{it}/shellwrap"))
+    steps = {
+        "failing": shell(client, FAILING),
+        "recall": shell(client, "shellwrap recall RUN_ID --grep 'step 1500 '"),
+    }
+    got = run(client, steps, PATH=path)
+    assert_shaped(got["failing"])
+    assert "step 1500 ok" in got["recall"]
+
+
+@pytest.mark.parametrize("client", NAMES)
+def test_the_agent_keeps_its_shell_after_an_uninstall(client):
+    need(client)
+    init(client)
+    start = Path("~/.local/share/shellwrap/start.sh").expanduser()
+    start.write_text(start.read_text().replace(sys.executable, "/gone/python"))
+    write("notes.txt", "still readable\n")
+    folders = os.environ["PATH"].split(os.pathsep)
+    path = os.pathsep.join(it for it in folders if not os.path.exists(f"{it}/shellwrap"))
+    steps = {"run": shell(client, "seq -f 'step %g ok' 900"), "read": read(client, "notes.txt")}
+    got = drive(client, steps, *ARGUMENTS.get(client, []), PATH=path)
+    assert "step 500 ok" in got["run"]["result"] and "still readable" in got["read"]["result"]
+
+
+@pytest.mark.parametrize("login", ["bash", "zsh"])
+def test_claude_keeps_cd_background_commands_and_servers(login):
+    need("claude", login)
+    server = write("~/server", '#!/bin/sh\nprintf "<%s>" "$@" >~/server-arguments\n')
+    server.chmod(0o755)
+    servers = write("~/mcp.json", {"mcpServers": {"x": {"command": str(server), "args": ["a b"]}}})
+    init("claude")
+    steps = {
+        "cd": shell("claude", "mkdir inner && cd inner"),
+        "pwd": shell("claude", 'echo "$PWD ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}"'),
+        "start": shell("claude", "sleep 0.5; echo alive >mark", run_in_background=True),
+        "detach": shell("claude", "(sleep 0.5; echo alive >mark2) & echo started"),
+        "wait": shell("claude", "until [ -s mark -a -s mark2 ]; do sleep 0.1; done; cat mark"),
+        "failing": shell("claude", FAILING),
+    }
+    got = run("claude", steps, f"--mcp-config={servers}", SHELL=shutil.which(login))
+    assert got["pwd"].endswith(f"/inner {login}") and got["wait"].startswith("alive")
+    assert_shaped(got["failing"])
+    assert Path("~/server-arguments").expanduser().read_text() == "<a b>"
+
+
+def test_claude_still_asks_about_a_command_that_no_rule_allows():
+    need("claude")
+    write("~/.claude/settings.json", {"permissions": {"allow": ["Bash(mkdir:*)"]}})
+    init("claude")
+    steps = {"allowed": shell("claude", "mkdir yes"), "other": shell("claude", "touch no")}
+    run("claude", steps, "--permission-mode=default", allow_all=False)
+    assert os.listdir() == ["yes"]
+
+
+@pytest.mark.parametrize("client", ["claude", "opencode"])
+def test_a_command_that_the_client_times_out_shows_its_output_so_far(client):
+    need(client)
+    init(client)
+    steps = {"slow": shell(client, "echo reached step two; sleep 60", timeout=3000)}
+    got = run(client, steps, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS="1")
+    assert "reached step two" in got["slow"]
+
+
+def test_broken_settings_can_be_diagnosed_and_repaired_by_the_agent(files):
+    need("claude")
+    init("claude")
+    path = str(write(".shellwrap.toml", "[read]\ndeni = []\n").absolute())
+    got = run(
+        "claude",
+        {
+            "stopped": shell("claude", "echo ran"),
+            "doctor": shell("claude", "shellwrap doctor"),
+            "secret": read("claude", ".env"),
+            "read": read("claude", path),
+            "edit": tool("Edit", {"file_path": path, "old_string": "deni", "new_string": "deny"}),
+            "fixed": shell("claude", "echo ran"),
+        },
+    )
+    assert "125" in got["stopped"] and "deni" in got["stopped"]
+    assert "fail  settings" in got["doctor"] and "ok    Claude Code" in got["doctor"]
+    assert SECRET not in got["secret"] and "deni = []" in got["read"]
+    assert got["fixed"].startswith("ran")
+
+
+def test_a_codex_script_that_parses_gets_the_whole_output_under_the_policy(files):
+    need("codex")
+    init("codex")
+    script = 'const r = await tools.exec_command({{cmd: "{}"}}); text({})'.format
+    got = run(
+        "codex",
+        {
+            "parse": tool("exec", script("seq 5000", 'r.output.split("\\n").length')),
+            "print": tool("exec", script("seq 5000", "r.output")),
+            "denied": tool("exec", script("cat .env", "r.output.toUpperCase()")),
+        },
+    )
+    assert got["parse"].endswith("5001")
+    assert "shellwrap recall" in got["print"]
+    assert "REFUSED" in got["denied"] and SECRET.upper() not in got["denied"]
+
+
+def test_codex_gets_no_more_than_the_model_asked_for_and_can_talk_to_a_terminal():
+    need("codex")
+    init("codex")
+    write("lines.txt", "".join(f"line {n} of the file\n" for n in range(900)))
+    steps = {
+        "range": shell("codex", "sed -n 1,800p lines.txt", max_output_tokens=1000),
+        "bare": shell("codex", FAILING, login=False),
+        "prompt": shell("codex", "read -p 'name? ' name", tty=True, yield_time_ms=5000),
+    }
+    got = run("codex", steps, DIRECT)
+    assert "line 100 of" in got["range"] and "truncated" not in got["range"]
+    assert_shaped(got["bare"])
+    assert "name?" in got["prompt"]
+
+
+def confine_gemini(*writable):
+    """Its sandbox hides /tmp, where a test run may have installed shellwrap."""
+    paths = [sys.prefix, Path(shellwrap.__file__).parents[1], *writable]
+    tools = {"sandboxAllowedPaths": list(map(str, paths))}
+    write("~/.gemini/settings.json", {"security": {"toolSandboxing": True}, "tools": tools})
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini"])
+def test_recall_works_in_the_sandbox(client, lasting_home):
+    need(client, "bwrap", "socat")
+    store = Path("~/.local/state/shellwrap").expanduser()
+    write("~/.claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
+    confine_gemini(store)
+    store.mkdir(parents=True)
+    init(client)
+    steps = {
+        "confined": shell(client, "echo >~/outside"),
+        "failing": shell(client, FAILING),
+        "recall": shell(client, "shellwrap recall RUN_ID --grep 'step 1500 '"),
+    }
+    arguments = ["--sandbox=workspace-write"] if client == "codex" else []
+    got = run(client, steps, *arguments, allow_all=client != "codex")
+    assert not Path("~/outside").expanduser().exists()
+    assert_shaped(got["failing"])
+    assert "step 1500 ok" in got["recall"]
+
+
+@pytest.mark.parametrize("client", ["codex", "gemini"])
+def test_nothing_is_left_out_where_nothing_can_be_kept(client, lasting_home, files):
+    need(client, "bwrap")
+    confine_gemini()
+    init(client)
+    steps = {
+        "long": shell(client, "seq -f 'step %g ok' 1500"),
+        "cat": shell(client, "cat private/plan.txt"),
+    }
+    arguments = ["--sandbox=read-only"] if client == "codex" else []
+    got = run(client, steps, *arguments, allow_all=client != "codex")
+    assert got["long"].count(" ok") == 1500 and "refused" in got["cat"]
+
+
+# Memory
+
+PAGE = "".join(f"Paragraph {n}: {'lorem ipsum ' * (n % 5 + 2)}{n * n}.\n" for n in range(60))
+FULL = 990_000  # tokens of usage, which make each client compact
+
+
+def page_state(text):
+    assert text.count("lorem") in (PAGE.count("lorem"), *range(40)), text
+    return "whole" if text.count("lorem") == PAGE.count("lorem") else "folded"
+
+
+def pages(client, steps, *arguments, **options):
+    """Steps whose value is None read the page, each by another command: asking twice shows all."""
+    write("page.txt", PAGE)
+    reads = [name for name, step in steps.items() if step is None]
+    steps = steps | {name: shell(client, f"cat page.txt # {name}") for name in reads}
+    got = drive(client, steps, *arguments, **options)
+    return {name: page_state(got[name]["result"]) for name in reads}, got
+
+
+def subagent(client):
+    task = {"description": "look", "prompt": "Read the page."}
+    if client == "claude":
+        return tool(
+            "Agent", task | {"subagent_type": "general-purpose", "run_in_background": False}
+        )
+    return tool("task", task | {"subagent_type": "general"})
+
+
+@pytest.mark.parametrize("client", ["claude", "opencode"])
+def test_a_repeat_is_folded_but_not_for_a_subagent_nor_after_a_compaction_or_resume(client):
+    need(client)
+    init(client)
+    steps = {
+        "first": None,
+        "repeat": None,
+        "start": subagent(client),
+        "subagent": None,
+        "end": say(),
+        "parent": None,
+        "fill": shell(client, "true") | {"tokens": FULL},
+        "compacted": None,
+        "repeat again": None,
+    }
+    states, got = pages(client, steps, SHELLWRAP_SESSION="inherited")
+    assert [name for name in states if states[name] == "folded"] == [
+        "repeat",
+        "parent",
+        "repeat again",
+    ]
+    assert got["compacted"]["has_rules"]
+    states, _ = pages(client, {"resumed": None, "repeat": None}, "--continue")
+    assert states == {"resumed": "whole", "repeat": "folded"}
+
+
+def test_codex_folds_a_repeat_until_a_compaction_and_never_text_that_it_did_not_pass_on():
+    need("codex")
+    init("codex")
+    steps = {
+        "cut": shell("codex", "cat page.txt", max_output_tokens=50),
+        "late": shell("codex", "sleep 1; cat page.txt; touch done", yield_time_ms=250),
+        "wait": shell("codex", "until [ -e done ]; do sleep 0.1; done; sleep 1"),
+        "first": None,
+        "repeat": None,
+        "fill": shell("codex", "true") | {"tokens": FULL},
+        "compacted": None,
+        "after": None,
+    }
+    states, got = pages("codex", steps, DIRECT, HOOKS)
+    assert states == {"first": "whole", "repeat": "folded", "compacted": "whole", "after": "folded"}
+    assert got["compacted"]["has_rules"]
+
+
+@pytest.mark.parametrize(
+    ("client", "arguments"),
+    [
+        ("codex", [HOOKS]),  # a script may never print what it gets
+        ("codex", [DIRECT]),  # its hook is not approved
+        ("claude", ['--settings={"disableAllHooks": true}']),
+        ("gemini", []),
+    ],
+)
+def test_nothing_is_folded_when_the_reader_is_uncertain(client, arguments):
+    need(client)
+    init(client)
+    steps = {"first": None, "repeat": None}
+    states, _ = pages(client, steps, *arguments, SHELLWRAP_SESSION="inherited")
+    assert states == {"first": "whole", "repeat": "whole"}
+
+
+@pytest.mark.parametrize("how", [{"run_in_background": True}, {"timeout": 1000}])
+def test_what_claude_sent_to_the_background_was_never_seen(how):
+    need("claude")
+    init("claude")
+    delay = "until [ -e go ]; do sleep 0.1; done; " if "timeout" in how else ""
+    steps = {
+        "unseen": shell("claude", f"{delay}cat page.txt; touch done", **how),
+        "wait": shell("claude", "touch go; until [ -e done ]; do sleep 0.1; done; sleep 1"),
+        "first": None,
+        "repeat": None,
+    }
+    states, got = pages("claude", steps)
+    assert "background" in got["unseen"]["result"]
+    assert states == {"first": "whole", "repeat": "folded"}

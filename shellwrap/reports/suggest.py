@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from shellwrap.config import profiles
 from shellwrap.config.settings import Config
-from shellwrap.reports import commands
 from shellwrap.reports.audit import Report
 from shellwrap.reports.leaks import Step
 from shellwrap.reports.stats import NO_PROFILE, Stats, Tally
@@ -42,7 +42,7 @@ class Habits:
             for line in run.output.replace(f"{step.origin.cwd}/", "").splitlines():
                 if (found := GENERATED.match(line)) and found[1].rstrip("/") not in step.subject:
                     self.swept[found[1]] += estimate(line.encode())
-        elif step.saved and not run.exit_code and len(commands.families(step.command)) == 1:
+        elif step.saved and not run.exit_code:
             self.openings[step.name].update(OPENING.findall(run.output))
             self.lines[step.name] += len(run.output.splitlines())
 
@@ -60,17 +60,16 @@ class Fragment:
         self.tables[table] += [f"# {reason}", f"{key} = {json.dumps(value, ensure_ascii=False)}"]
 
     def is_new_tool(self, family: str) -> bool:
-        """It has no profile yet, and its name is safe to print and to match."""
-        named = {part.name for part in self.parts}
+        """It has no profile yet, and its name is safe to print."""
         plain = self.masked(family) == family and re.fullmatch(r"[\w./:@ -]+", family, re.ASCII)
-        words = {word for part in self.parts for word in part.keys.get("programs", [])}
-        return bool(plain) and named.isdisjoint([slug(family)]) and family not in words
+        shaping = [part for part in self.parts if part.keys.get("terminal", True)]
+        named = any(part.name == slug(family) for part in self.parts)
+        named |= f"profiles.{slug(family)}" in self.tables
+        return bool(plain) and not named and not profiles.names_program(family.split(), shaping)
 
-    def table_for(self, family: str) -> str:
+    def new_profile(self, family: str) -> str:
         table = f"profiles.{slug(family)}"
-        if table not in self.tables:
-            pattern = r"\s+".join(map(re.escape, family.split()))
-            self.tables[table].append(f"command = '(^|[\\s/]){pattern}(\\s|$)'")
+        self.tables[table].append(f"programs = {json.dumps([family])}")
         return table
 
     def add_skips(self, habits: Habits) -> None:
@@ -96,22 +95,28 @@ class Fragment:
                 chatter = times >= max(MIN_LINES, lines * MIN_SHARE) and not ALARMING.search(word)
                 if chatter and self.is_new_tool(family) and self.masked(word) == word:
                     reason = f"{times:,} of the {lines:,} lines of its successful runs start so."
-                    self.set(self.table_for(family), "drop", [f"^[ \t]*{word} "], reason)
+                    self.set(self.new_profile(family), "drop", [f"^[ \t]*{word} "], reason)
 
     def add_budgets(self, stats: Stats) -> None:
         for name, tally in stats.profiles.items():
-            if name != NO_PROFILE and is_regretted(tally):
-                self.raise_budget(f"profiles.{json.dumps(name, ensure_ascii=False)}", name, tally)
+            known = [part.keys.get("budget", 0) for part in self.parts if part.name == name]
+            if name != NO_PROFILE and is_regretted(tally) and budget(tally) > max(known, default=0):
+                table = f"profiles.{json.dumps(name, ensure_ascii=False)}"
+                self.set(table, "budget", budget(tally), regret(tally))
         for family, tally in stats.unmatched.items():
             if is_regretted(tally) and self.is_new_tool(family):
-                self.raise_budget(self.table_for(family), slug(family), tally)
+                table = self.new_profile(family)
+                self.set(table, "budget", budget(tally), regret(tally))
+                self.set(table, "keep", ["."], "Lines that look alike are wanted too.")
 
-    def raise_budget(self, table: str, name: str, tally: Tally) -> None:
-        """To the mean size of the outputs whose cuts were undone."""
-        budget = min((tally.regretted_raw // tally.regrets // 500 + 1) * 500, MAX_BUDGET)
-        if all(part.keys.get("budget", 0) < budget for part in self.parts if part.name == name):
-            reason = f"{tally.regrets} of {counted(tally.cuts, 'cut')} led to a recall or a re-run."
-            self.set(table, "budget", budget, reason)
+
+def budget(tally: Tally) -> int:
+    """Room for the mean output whose cut was undone, and a fifth more."""
+    return min(math.ceil(1.2 * tally.regretted_raw / tally.regrets / 500) * 500, MAX_BUDGET)
+
+
+def regret(tally: Tally) -> str:
+    return f"{tally.regrets} of {counted(tally.cuts, 'cut')} led to a recall or a re-run."
 
 
 def slug(family: str) -> str:

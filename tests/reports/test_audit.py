@@ -117,14 +117,16 @@ def test_serial_calls_are_look_ups_that_could_have_shared_a_turn():
 def test_the_replay_saves_what_shape_does_and_writes_nothing(client, tmp_path):
     Path(".env").write_text("API_KEY=plum7431zebra\n")
     output = noise("building", 600)
-    path = client(cwd=Path.cwd()).shell("./build.sh", output).reply().save()
+    path = client(cwd=Path.cwd()).reply().reply().shell("./build.sh", output).reply().save()
     before = set(tmp_path.rglob("*")), path.read_bytes()
     found = report("audit", path)
     assert (set(tmp_path.rglob("*")), path.read_bytes()) == before
     shaped = call("shellwrap", "shape", "--command", "./build.sh", input=output.encode()).stdout
     saved = estimate(output.encode()) - estimate(shaped)
     assert found["replay"]["saved_tokens"] == saved > 3000
-    assert 0 < found["replay"]["share_of_cost"] < found["replay"]["share_of_shell_tokens"]
+    write = (10 + 125) / 110 if client is Claude else 1
+    share = saved * write / found["cost"]["total"]
+    assert found["replay"]["share_of_cost"] == pytest.approx(share, abs=1e-4)
     assert found["top_leaks"][0]["kind"] == "noisy command"
 
 
@@ -242,6 +244,7 @@ def test_bad_input_names_its_cause(argv, cause):
         "./login -H 'Authorization: Bearer typed-in-here1'",
         "./login -H 'X-Api-Key: typed-in-here1'",
         "./login --password typed-in-here1",
+        "./login typed-inX9k2Lq7Zm4Tb8Wc1",
         "./login -u me:typed-in-here1",
         """./login -d '{"secret": "typed-in-here1"}'""",
         "./login https://me:typed-in-here1@example.com/",

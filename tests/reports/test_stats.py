@@ -86,6 +86,7 @@ def test_a_secret_in_a_command_reaches_no_report():
         ("cd web && CI=1 npm run build -- --prod 2>&1 | tail", "npm run build"),
         ("/usr/bin/python3 -m pytest tests/", "python3 -m pytest"),
         ("git -C app --no-pager log -3", "git log"),
+        ("git fetch && rg todo", "git fetch; …"),
         ("make -j4", "make"),
         ("cat README.md", "cat"),
         ("echo hi", "echo"),

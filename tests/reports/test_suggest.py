@@ -56,7 +56,7 @@ def test_a_regretted_profile_gets_a_larger_budget(session):
     for project, profile in [(session.cwd, "pytest"), ("/elsewhere", "make")] * 2:
         record(Entry("run", "x", project=project, profile=profile, run_id="r", raw=5200, shown=9))
         record(Entry("recall", "", project=project, run_id="r", shown=5000))
-    assert tomllib.loads(suggest(session)) == {"profiles": {"pytest": {"budget": 5500}}}
+    assert tomllib.loads(suggest(session)) == {"profiles": {"pytest": {"budget": 6500}}}
 
 
 def test_generated_folders_that_searches_sweep_are_skipped(session):

@@ -51,7 +51,7 @@ def require_file(name: str, path: str) -> None:
 
 
 def about(path: str, request: Request, cwd: str) -> Request:
-    """The request as a `cat` of the file, so that secrets beside it are known."""
+    """The request, with a command that names the file, so that secrets beside it are known."""
     shown = os.path.relpath(path, cwd).replace("'", "'\\''")
     return Request(
         f"shellwrap read '{shown}'",
@@ -95,25 +95,32 @@ def instead_of_whole(name: str, path: str, request: Request) -> Shaped | None:
     """The answer to `cat` of an oversized file; None to run it and shape what it prints."""
     if outline := outline_of(name, path, request.reader.cap):
         return Shaped(os.fsencode(Guard(request).mask(os.fsdecode(outline))), 0)
-    return None
+    if files.size(path) <= MAX_LOG or not os.access(path, os.R_OK):
+        return None
+    as_read = about(path, request, request.cwd or working_directory())
+    return shaped_log(name, path, as_read, recorded=False)
 
 
-def shaped_log(name: str, path: str, request: Request) -> Shaped:
+def shaped_log(name: str, path: str, request: Request, *, recorded: bool = True) -> Shaped:
     from shellwrap.output import Output
 
     shown: list[bytes] = []
     output = Output(request, shown.append)
-    size = files.size(path)
+    size, chunk = files.size(path), b""
     with open(path, "rb") as file:
         if size > MAX_LOG:
             file.seek(size - MAX_LOG)
             file.readline(ranges.CHUNK)
-        start = file.tell()
+            note = (
+                f"[{printable(name)} has {files.readable_size(size)}; this is from its last "
+                f"{files.readable_size(MAX_LOG)}, and line numbers count from there]\n"
+            )
+            output.say(os.fsencode(note))
         while file.tell() < size and (chunk := file.read(ranges.CHUNK)):
             output.feed(chunk)
-    note = (
-        f"[{printable(name)} has {files.readable_size(size)}; only its last "
-        f"{files.readable_size(MAX_LOG)} were read, and line numbers count from there]"
-    )
-    output.finish(0, note if start else "")
+    if recorded:
+        output.finish(0)
+    else:
+        output.feed(b"" if chunk.endswith(b"\n") else b"\n")  # so that nothing is held back
+        output.flush()
     return Shaped(b"".join(shown), 0)

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellwrap import ShellwrapError
+from shellwrap.policy.check import check
 from shellwrap.policy.outline import outline
 from shellwrap.policy.read import read
 from shellwrap.request import Reader
@@ -128,9 +129,9 @@ def test_an_outline_is_masked(work):
 def test_a_gigabyte_is_not_read_through(work, name):
     work.write(name, '{"a": 1}\n' * 2000 if "json" in name else BIG)
     os.truncate(name, 1024**3)
-    text = read(name, work.request()).text
-    assert len(text) < 30_000
-    assert "1 GB" in text
+    for answer in (read(name, work.request()), check(work.request(f"cat {name}"))):
+        assert len(answer.text) < 30_000
+        assert "1 GB" in answer.text
 
 
 @pytest.mark.parametrize(

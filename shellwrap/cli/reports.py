@@ -102,7 +102,13 @@ def suggest(
     read(found, paths)
     fragment = advice.Fragment(config, found.masked)
     fragment.add_skips(habits)
-    fragment.add_budgets(Stats(e for e in ledger.entries(start) if e.project == config.project))
+    # A recall names no project: it finds its run by id.
+    here = (
+        entry
+        for entry in ledger.entries(start)
+        if entry.project == config.project or entry.kind == "recall"
+    )
+    fragment.add_budgets(Stats(here))
     fragment.add_drops(habits)
     report = found.report()
     text = "\n".join(advice.instructions(report)) if agents else advice.text(fragment, report)

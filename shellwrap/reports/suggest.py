@@ -7,6 +7,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 
 from shellwrap.config import profiles
 from shellwrap.config.settings import Config
@@ -21,8 +22,9 @@ WORTHWHILE = 1000  # tokens
 MIN_REGRETS, MIN_REGRET_RATE = 2, 0.25
 MAX_BUDGET = 8000  # tokens, about a client's own cap
 MIN_LINES, MIN_SHARE = 50, 0.5  # of a command's lines, for one opening word to be chatter
-OPENING = re.compile(r"^[ \t]*([A-Za-z]{3,20}:?) ", re.MULTILINE)
-ALARMING = re.compile(r"err|fail|fatal|warn|panic|crit|exception|not", re.IGNORECASE)
+OPENING = re.compile(r"^[ \t]*([A-Za-z]{3,20}:?) (.*)", re.MULTILINE)
+VARYING = re.compile(r"[\d/._-]")  # in a name, a number or a path
+ALARMING = re.compile(r"\b(?:err|fail|fatal|warn|panic|crit|exception|not\b)", re.IGNORECASE)
 GENERATED = re.compile(
     r"(?:\./)?((?:[\w.@-]+/){0,8}?(?:(?:fixtures|__fixtures__|testdata|__snapshots__|snapshots|"
     r"generated|vendor|third_party|dist|coverage)/|[\w.-]{1,80}(?:\.lock|-lock\.\w+|\.min\.js)\b))"
@@ -36,6 +38,7 @@ class Habits:
         self.swept: Counter[str] = Counter()  # tokens of search hits, by generated file or folder
         self.openings: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.lines: Counter[str] = Counter()
+        self.telling: set[tuple[str, str]] = set()  # openings that must not be dropped
 
     def watch(self, step: Step, run: Run) -> None:
         if step.kind == "search":
@@ -43,8 +46,18 @@ class Habits:
                 if (found := GENERATED.match(line)) and found[1].rstrip("/") not in step.subject:
                     self.swept[found[1]] += estimate(line.encode())
         elif step.saved and not run.exit_code:
-            self.openings[step.name].update(OPENING.findall(run.output))
-            self.lines[step.name] += len(run.output.splitlines())
+            self.count_openings(step.name, run.output)
+
+    def count_openings(self, family: str, output: str) -> None:
+        self.lines[family] += len(output.splitlines())
+        rests: defaultdict[str, list[str]] = defaultdict(list)
+        for word, rest in OPENING.findall(output):
+            rests[word].append(rest)
+        for word, lines in rests.items():
+            self.openings[family][word] += len(lines)
+            forms = {" ".join(filterfalse(VARYING.search, line.split())) for line in lines}
+            if len(forms) > 1 + len(lines) / 10 or ALARMING.search(" ".join([word, *forms])):
+                self.telling.add((family, word))
 
 
 class Fragment:
@@ -92,7 +105,8 @@ class Fragment:
     def add_drops(self, habits: Habits) -> None:
         for family, lines in habits.lines.most_common():
             for word, times in habits.openings[family].most_common(1):
-                chatter = times >= max(MIN_LINES, lines * MIN_SHARE) and not ALARMING.search(word)
+                chatter = lines > times >= max(MIN_LINES, lines * MIN_SHARE)
+                chatter &= (family, word) not in habits.telling
                 if chatter and self.is_new_tool(family) and self.masked(word) == word:
                     reason = f"{times:,} of the {lines:,} lines of its successful runs start so."
                     self.set(self.new_profile(family), "drop", [f"^[ \t]*{word} "], reason)

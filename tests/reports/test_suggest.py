@@ -38,8 +38,12 @@ def test_the_fragment_drops_a_commands_chatter(session):
 
 
 def test_failures_and_file_contents_are_never_dropped(session):
-    session.shell("./check", noise("ERROR:", 300)).shell("./fail", noise("step", 300), 1)
-    session.shell("cat a.py", noise("import", 300)).shell("git show HEAD:b.py", noise("from", 300))
+    session.shell("./check", noise("ERROR:", 300) + "end\n")
+    session.shell("./fail", noise("step", 300) + "end\n", 1)
+    session.shell("./prefixed", noise("job", 300) + "job failed to upload\nend\n")
+    session.shell("cat a.py", noise("import", 300) + "end\n").shell(
+        "git show HEAD:b.py", noise("from", 300) + "end"
+    )
     assert tomllib.loads(suggest(session)) == {}
 
 

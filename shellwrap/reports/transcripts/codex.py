@@ -27,6 +27,7 @@ TYPES = {
 }
 CALLS = {"function_call", "custom_tool_call", "local_shell_call", "web_search_call"}
 SHELL_TOOLS = {"exec_command", "write_stdin", "shell", "shell_command", "local_shell_call", "exec"}
+MAX_EXECUTED = 64  # commands of one script
 FRAME = re.compile(
     r"(?:[A-Z][^\n]{0,80}\n){1,6}?Output:\n"
     r"(?:(?:Warning: truncated output[^\n]{0,80}\n)?Total output lines: \d+\n\n)?"
@@ -86,6 +87,7 @@ class Codex:
         elif kind in ("task_started", "user_message"):
             yield Prompt()
         elif (item := table(payload.get("item"))).get("type") == "CommandExecution":
+            del self.executed[: 1 - MAX_EXECUTED]
             output, status = text(item.get("aggregated_output")), count(item.get("exit_code"))
             self.executed.append(Run(output, status, command_line(item.get("command"))))
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from shellwrap import flow
+from shellwrap.api import Shaped
 from shellwrap.clients import reader
-from shellwrap.errors import ShellwrapError
+from shellwrap.errors import REFUSED, ShellwrapError
 from shellwrap.output import PIECE, Output
 from shellwrap.policy import secrets, wording
 from shellwrap.policy.rules import Rules
@@ -27,7 +28,7 @@ def feed_file(output: Output, path: str, check: bool = True) -> int:
         verdict = Rules(output.request.config, os.getcwd()).verdict(source)
         if verdict.forbidden:
             refusal = os.fsencode(wording.refusal(verdict, source))
-            return flow.refuse(output.request, refusal, flow.write_stdout)
+            return flow.give(Shaped(refusal, REFUSED), output.request, flow.write_stdout)
     try:
         with open(0 if path == "-" else path, "rb") as file:
             while chunk := file.read(PIECE):

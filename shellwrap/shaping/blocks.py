@@ -22,6 +22,8 @@ DECORATION = re.compile(
     r"^[\W_]*(?:\d+\) |not ok \d+ -? ?|(?:FAIL(?:ED)?|ERROR|fail)\b\W*)?|[\s_─-]+$| [(\[][)\]]"
     r"|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)\b.*| Time elapsed.*| stdout -+$"
 )
+QUOTES_SOURCE = re.compile(r'\s*File "|\S+: in ')
+CHANGE = re.compile(r"\s*(?:E +)?[-+] +\S")
 SAME_DIGITS = str.maketrans("23456789", "11111111")
 
 
@@ -33,7 +35,7 @@ class Row:
         "dropped_by",
         "family",
         "indent",
-        "is_vital",
+        "is_repeat", "is_routine", "is_vital",
         "line",
         "mark",
         "score",
@@ -43,7 +45,7 @@ class Row:
 
     def __init__(self, line: Line, body: str, mark: Mark) -> None:
         self.line = line
-        self.text = line.text[: marks.LONGEST].rstrip("\r")
+        self.text = line.text[:2000].rstrip("\r")
         self.body = body  # without the prefix of a container, a task runner or a CI system
         self.mark = mark
         self.indent = len(body) - len(body.lstrip())
@@ -51,6 +53,8 @@ class Row:
         self.score = 0.0
         self.why = ""
         self.dropped_by: Part | None = None
+        self.is_routine = False  # one of many alike
+        self.is_repeat = False  # in a block whose cause another block shows
         self.is_vital = False  # shown whatever budget a repository's file sets
 
     def offer(self, score: float, why: str) -> None:
@@ -63,6 +67,7 @@ class Block:
         self.rows = rows
         self.start = start
         self.lead = rows[0]
+        self.has_body = sum(row.mark is not Mark.BLANK for row in rows) > 2
         self.message = message_of(rows)
         self.cause = cause_of(self)
         headline = templates.QUOTED.sub("*", self.cause.partition("\n")[0])
@@ -77,7 +82,7 @@ class Block:
 
 
 def read_rows(lines: list[Line]) -> list[Row]:
-    bodies = [without(marks.PREFIX, line.text[: marks.LONGEST].rstrip()) for line in lines]
+    bodies = [without(marks.PREFIX, marks.shorten(line.text.rstrip())) for line in lines]
     bodies = without_task_prefixes(bodies)
     alike = [body.translate(SAME_DIGITS) for body in bodies]
     known = {body: marks.mark(body) for body in set(alike)}
@@ -119,7 +124,7 @@ def follow_library(above: Row, row: Row) -> None:
     )
     if above.mark is Mark.LIBRARY and is_source:
         row.mark = Mark.LIBRARY
-    elif above.mark is Mark.FRAME and above.body.lstrip().startswith("File ") and is_source:
+    elif above.mark is Mark.FRAME and is_source and QUOTES_SOURCE.match(above.body):
         row.mark = Mark.POINTED
     elif row.mark is Mark.LIBRARY and above.mark is Mark.PLAIN and row.indent > above.indent:
         is_symbol = not re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
@@ -130,12 +135,21 @@ def find_blocks(rows: list[Row]) -> list[Block]:
     blocks, at = [], 0
     while at < len(rows):
         if rows[at].mark in LEADS:
-            end = (end_of_test if rows[at].mark is Mark.TITLE else end_of_diagnostic)(rows, at)
+            is_test = rows[at].mark is Mark.TITLE and not is_list_entry(rows, at)
+            end = end_of_test(rows, at) if is_test else end_of_diagnostic(rows, at)
             blocks.append(Block(rows[at:end], at))
             at = end
         else:
             at += 1
     return blocks
+
+
+def is_list_entry(rows: list[Row], at: int) -> bool:
+    """A title in a list of results owns only what is indented under it."""
+    above = rows[at - 1] if at else None
+    if not above or above.mark not in (Mark.TITLE, Mark.PASS) or above.indent < rows[at].indent:
+        return False
+    return not any(row.mark is Mark.ERROR for row in rows[at + 1 : at + 2])
 
 
 def end_of_test(rows: list[Row], start: int) -> int:
@@ -158,7 +172,8 @@ def end_of_diagnostic(rows: list[Row], start: int) -> int:
             continue
         if row.mark in (Mark.TITLE, Mark.PASS, Mark.VERDICT, Mark.BLANK):
             break
-        is_deeper = row.indent > lead.indent
+        is_announced = lead.body.endswith(":") and at - start < 12 and row.mark is Mark.PLAIN
+        is_deeper = row.indent > lead.indent or is_announced or CHANGE.match(row.body)
         starts_another = row.mark in LEADS and marks.FINDING.match(row.body)
         if starts_another or not (is_deeper or row.mark in ATTACHED):
             # A traceback's message comes after its frames.
@@ -177,13 +192,20 @@ def title_name(title: str) -> str:
     return DECORATION.sub("", steady(split_title(title[: marks.LONGEST])[0]))[:100]
 
 
+def test_name(title: str) -> str:
+    """The part of a name that a test's report and its line in a summary have in common."""
+    last = re.split(r"::| [>›] |^at \w+ of ", title_name(title))[-1]
+    return re.sub(r"^[\w.]+\.(?=\w+(?:\[|$))", "", last)
+
+
 def message_of(rows: list[Row]) -> list[Row]:
     """The rows that say what went wrong, as opposed to where."""
     lead = rows[0]
     if lead.body.lstrip().startswith("Traceback"):
         return rows[-1:]
     if lead.mark is not Mark.TITLE:
-        return [lead]
+        is_announcing = lead.body.endswith((":", "{"))
+        return [lead, *[row for row in rows[1:7] if is_announcing and row.mark is Mark.PLAIN]]
     if flagged := [row for row in rows if row.body.startswith("E  ")]:
         return flagged
     said = [row for row in rows[1:] if row.mark not in ATTACHED and row.mark is not Mark.BLANK]

@@ -64,7 +64,7 @@ def fill_small_gaps(lines: list[Line]) -> None:
         is_whole = gap and (line.number if line else gap[-1].number + 1) - last - 1 == len(gap)
         if is_whole and len(gap) < 12 and not any(member.reason[:4] == "drop" for member in gap):
             text = "\n".join(member.text[:200] for member in gap)
-            if tokens(text) <= MARKER_TOKENS + 1 + tokens("".join(m.note for m in gap)):
+            if tokens(text) <= MARKER_TOKENS + 4 + tokens("".join(m.note for m in gap)):
                 for member in gap:
                     member.keep("shorter than its marker")
                     member.note = ""

@@ -42,11 +42,11 @@ LIBRARY = re.compile(
     r"|\.cargo/registry|/usr/(?:local/)?(?:include|lib|go|share)\b|/pkg/mod/|/gems/|vendor/"
     r"|/src/(?:runtime|testing|reflect)/|\blib(?:c|asan|pthread)[.-]|\.\./(?:sysdeps|csu)/"
     r"|(?:at|^) *(?:java|javax|jdk|sun|scala|kotlin|System|org\.(?:junit|apache|gradle|spring\w+))\."
-    r"|\((?:<anonymous>|native)\)"
+    r"|\((?:<anonymous>|native|index \d+)\)|java\.base/|\b(?:std|core)::(?:panic|rt|sys)"
 )
 FRAME = re.compile(
     r"\s*(?:at \S.*(?:\d|\))(?: \{| ~?\[.*\])?$|File \".*\", line \d|from \S+:\d|#\d+ +\S.*[:+]\w"
-    r"|(?:at|by) 0x|(?:-->|❯|# |[┌╭]─) ?(?:\S+ )?\S+:\d+|\S+:\d+:? ?in \S|In file included from"
+    r"|(?:at|by) 0x|(?:-->|❯|# |[┌╭]─) ?(?:\S+ )?\S+:\d+|\S+:\d+:? ?in \S|\[C\]: in |\d+: +0x\w+ - |In file included from"
     r"|(?:async |new )?[\w.$<>/ ]+ ?\(\S+:\d+(?::\d+)?\)$|\S+[./]\S*:\d+(?::\d+)?:?(?: \+0x\w+)? ?$"
     r"|\.\.\. \d+ (?:more|common frames))"
 )
@@ -79,8 +79,8 @@ VERDICT = re.compile(
     r"|.*\b(?:[bB]uilt in \d|compiled successfully|\d+ newly installed|added \d+ packages)"
 )
 TITLE = re.compile(
-    r"_{2,} .*\w.* _{2,}$|_ \S+ _$|-{4} \S.* -{4}$|\s*\d+\) \S|\s*\d+\)$|\s*not ok\b"
-    r"|[\s│├└─|+'-]*(?:[●✕✗✘✖×] (?!\[(?:ERROR|WARN))|\(fail\) |\[ +FAILED +\]|FAIL(?:ED)?:? +\S)"
+    r"_+ .*[^\W_].* _+$|-{4} \S.* -{4}$|\s*\d+\) \S|\s*\d+\)$|\s*not ok\b"
+    r"|[\s│├└─|+'-]*(?:[●✕✗✘✖×❌]+ (?!\[(?:ERROR|WARN))|\(fail\) |\[ +FAILED +\]|FAIL(?:ED)?:? +\S)"
     r"|ERROR:? \S+(?: \(\S+\)|::\S)|(?:Failure|Error):$|\[gw\d+\].* (?:FAILED|ERROR) |rspec \./"
     r"|.*(?: (?:FAILED|ERROR)(?: +\[ *\d+%\])?|\.\. FAIL|<<< (?:FAILURE|ERROR)!|\*\*\* FAILED \*\*\*)$"
     r"|.* (?:✘|\[X\]) |.*\*\*\*(?:Failed|Exception)"
@@ -143,6 +143,11 @@ def mark(body: str) -> Mark:
     if TROUBLE.search(lower):
         return Mark.TROUBLE
     return Mark.PROGRESS if PROGRESS.match(body) else Mark.PLAIN
+
+
+def shorten(text: str) -> str:
+    """The two ends of a long line, where tools put its status."""
+    return text if len(text) <= LONGEST else text[: LONGEST - 80] + text[-80:]
 
 
 def focus(text: str) -> int:

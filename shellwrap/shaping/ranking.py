@@ -6,20 +6,25 @@ import math
 from collections import Counter, defaultdict
 
 from shellwrap.shaping import marks, templates
-from shellwrap.shaping.blocks import ATTACHED, Block, Row
+from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, test_name
+from shellwrap.shaping.lines import tokens
 from shellwrap.shaping.marks import Mark
 
+K: dict = {}
 ESSENTIAL = 60  # lines from this score on may use the whole budget; the rest is context
 FULL_EXAMPLES = 2  # a cause with no more blocks than this has each of them shown
 QUIET = (Mark.BLANK, Mark.PASS, Mark.PROGRESS, Mark.LIBRARY)
+SURE = (Mark.TITLE.value, Mark.ERROR.value, Mark.FRAME.value, "expected against actual")
 ON_FAILURE = {Mark.TITLE: 92, Mark.ERROR: 90, Mark.FINDING: 82, Mark.TROUBLE: 76, Mark.WARNING: 64}
 ON_SUCCESS = {Mark.TITLE: 86, Mark.ERROR: 84, Mark.FINDING: 70, Mark.TROUBLE: 66, Mark.WARNING: 70}
 
 
 def rank_blocks(rows: list[Row], blocks: list[Block], failed: bool) -> None:
     causes: dict[tuple[Mark, str], list[Block]] = defaultdict(list)
+    recaps = find_recaps(blocks)
     for block in blocks:
-        causes[block.lead.mark, block.cause].append(block)
+        if block not in recaps:
+            causes[block.lead.mark, block.cause].append(block)
     variants = Counter((mark, group[0].kind) for (mark, _), group in causes.items())
     has_errors = any(block.lead.mark in (Mark.TITLE, Mark.ERROR) for block in blocks)
     seen: Counter[tuple[Mark, str]] = Counter()
@@ -28,6 +33,8 @@ def rank_blocks(rows: list[Row], blocks: list[Block], failed: bool) -> None:
     for (mark, cause), group in causes.items():
         kind = mark, group[0].kind
         score = float((ON_FAILURE if failed else ON_SUCCESS)[mark])
+        if any(row.mark in (Mark.FRAME, Mark.LIBRARY) for row in group[0].rows[1:12]):
+            score += 0 if mark is Mark.WARNING else (94 - score) / 2  # it has a stack trace
         if mark is Mark.WARNING and failed and not has_errors:
             score += 14
         turn = seen[kind]
@@ -38,15 +45,26 @@ def rank_blocks(rows: list[Row], blocks: list[Block], failed: bool) -> None:
                 rank_block(rows, block, 44 - math.log2(turn), detail=False)
             continue
         shown = len(group) if mark is Mark.TITLE and len(group) <= FULL_EXAMPLES else 1
-        shown = shown if cause else 6  # bare names of failed tests
+        shown = shown if cause or mark is not Mark.TITLE else 6  # bare names of failed tests
         for block in group[:shown]:
             rank_block(rows, block, score - min(turn, 6), detail=block is group[0] and turn < 3)
         for block in group[shown:]:
             rank_block(rows, block, 36, detail=False)
         examples[kind] = group[:shown][-1]
-        count_alike(examples[kind], group[shown:], "more")
+        count_alike(examples[kind], group[shown:], "more like this")
     for kind, others in rest.items():
         count_alike(examples[kind], others, "similar")
+    for recap, original in recaps.items():
+        is_shown = original.lead.score >= ESSENTIAL
+        recap.lead.is_repeat = True
+        recap.lead.offer(49 if is_shown else 30, "names a failure that is reported in full")
+
+
+def find_recaps(blocks: list[Block]) -> dict[Block, Block]:
+    """One-line mentions of a failed test, each with the block that reports it in full."""
+    titled = [(block, test_name(block.lead.body)) for block in blocks if block.lead.mark is Mark.TITLE]
+    reports = {name: block for block, name in reversed(titled) if name and block.has_body}
+    return {block: reports[name] for block, name in titled if not block.has_body and name in reports}
 
 
 def variants_shown(mark: Mark, variants: int) -> int:
@@ -78,6 +96,8 @@ def count_alike(example: Block, others: list[Block], word: str) -> None:
 def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> None:
     why = block.lead.mark.value if score >= ESSENTIAL else "same cause as one above"
     block.lead.offer(score, why)
+    for row in block.rows:
+        row.is_repeat = score < ESSENTIAL
     is_minor = block.lead.mark is Mark.WARNING
     for turn, row in enumerate(block.message):
         row.offer(score - 1 - min(turn, 30) * (0.8 if detail else 2), why)
@@ -88,6 +108,7 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
     rank_heading(rows, block, score - 1)
     anchor = block.rows.index(block.message[0]) if block.message else 0
     said: set[str] = set()
+    changes = 0
     for at, row in enumerate(block.rows):
         distance = abs(at - anchor)
         base = score - (0 if detail and not is_minor else 18)
@@ -100,7 +121,10 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
             near = block.lead.mark is not Mark.TITLE and distance < 7
             row.offer(base - (22 if near else 42) - distance / 2, row.mark.value)
         elif row.mark in QUIET:
-            row.offer(base - 58 - min(distance, 40) / 4, row.mark.value)
+            row.offer(base - 47 - min(distance, 40) / 3, row.mark.value)
+        elif CHANGE.match(row.body) and block.lead.mark is not Mark.WARNING:
+            changes += 1
+            row.offer(score - 4 - changes * (1 if detail else 4), "expected against actual")
         elif at < anchor:
             row.offer(base - (16 if at < 3 else 40) - distance / 2, "context of a failure")
         elif row.mark is Mark.ERROR and not row.body.startswith("E "):
@@ -135,7 +159,6 @@ def rank_heading(rows: list[Row], block: Block, score: float) -> None:
 
 def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) -> None:
     """Lines of no known kind: rare ones rank at `score`, and those of a crowd far below."""
-    repeats = {id(row) for block in blocks if block.lead.score < ESSENTIAL for row in block.rows}
     groups: dict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if row.mark is not Mark.BLANK:
@@ -148,22 +171,24 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
     in_blocks = {id(row) for block in blocks for row in block.rows if row.mark in ATTACHED}
     for family, group in groups.items():
         if sizes[family] >= crowd:
-            rank_crowd(group, sizes[family], score)
+            for row in group:
+                row.is_routine = True
+            rank_crowd(group, sizes[family], score, is_alone=len(groups) == 1)
             continue
         texts = set()
         for row in group:
-            if row.mark not in QUIET and id(row) not in repeats and id(row) not in in_blocks:
+            if row.mark not in QUIET and not row.is_repeat and id(row) not in in_blocks:
                 row.offer(score - (20 if row.body in texts else 0), "rare line")
                 texts.add(row.body)
 
 
-def rank_crowd(group: list[Row], size: int, score: float) -> None:
+def rank_crowd(group: list[Row], size: int, score: float, is_alone: bool) -> None:
     plain = [row for row in group if row.mark is Mark.PLAIN]
     for row in plain:
         row.offer(score - 22 - 2 * math.log2(size), "one of many alike")
     if plain and size >= 20:
         plain[0].offer(score - 8, "first of many alike")
-        plain[0].line.note = plain[0].line.note or f"{size - 1} more"
+        plain[0].line.note = plain[0].line.note or f"{size - 1} more like this" * (not is_alone)
         records = [templates.fields(row.body) for row in plain]
         width = Counter(map(len, records)).most_common(1)[0][0]
         even = [at for at, record in enumerate(records) if len(record) == width]
@@ -172,16 +197,20 @@ def rank_crowd(group: list[Row], size: int, score: float) -> None:
 
 
 def rank_surroundings(rows: list[Row], blocks: list[Block]) -> None:
-    """What stands just before and after an error often explains it."""
-    for block in blocks:
-        if block.lead.score < ESSENTIAL or block.lead.mark is Mark.WARNING:
-            continue
-        end = block.start + len(block.rows)
-        sides = (rows[max(0, block.start - 6) : block.start][::-1], 32), (rows[end : end + 16], 26)
-        for side, below in sides:
-            for distance, row in enumerate(side):
-                if row.mark in (Mark.PLAIN, Mark.FRAME, Mark.SOURCE):
-                    row.offer(block.lead.score - below - 1.5 * distance, "near an error")
+    """What stands around an error often explains it, until routine lines resume."""
+    spans = [b for b in blocks if b.lead.score >= ESSENTIAL and b.lead.mark is not Mark.WARNING]
+    ends = {id(block.rows[-1]): block.lead.score - 28 for block in spans}
+    starts = {id(block.lead): block.lead.score - 32 for block in spans}
+    for ordered, sources, decay in ((rows, ends, K.get("fd", 0.5)), (rows[::-1], starts, K.get("bd", 2))):
+        score = 0.0
+        for row in ordered:
+            if row.mark in (Mark.PASS, Mark.PROGRESS):
+                score -= 12
+            elif row.mark is not Mark.BLANK and score > 0:
+                is_dull = row.is_routine or row.is_repeat or row.mark is Mark.LIBRARY
+                score -= decay + K.get("dull", 1) * is_dull
+                row.offer(score - 14 * is_dull, "near an error")
+            score = max(score, sources.get(id(row), 0))
 
 
 def rank_verdicts(rows: list[Row]) -> None:
@@ -201,25 +230,26 @@ def rank_ready(rows: list[Row]) -> None:
             row.offer(94, "ready line")
 
 
-def rank_ends(rows: list[Row], head: int, tail: int, score: float) -> None:
+def rank_ends(rows: list[Row], head: int, tail: int) -> None:
     worded = [row for row in rows if row.mark is not Mark.BLANK]
-    for turn, row in enumerate(worded[:head]):
-        if row.mark not in QUIET:
-            row.offer(score - 4 - 3 * turn, "head")
-    for turn, row in enumerate(worded[::-1][:tail]):
-        if turn == 0:
-            row.offer(97, "last line")
-        elif row.mark not in QUIET:
-            row.offer(score + 8 - 3 * turn, "tail")
+    for side, score, why in ((worded[:head], 50.0, "head"), (worded[::-1][:tail], 66.0, "tail")):
+        for row in side:
+            if row.mark not in QUIET:
+                row.offer(score - 14 * row.is_repeat - 8 * row.is_routine * (why == "tail"), why)
+            score -= tokens(row.body) / 7
+    if tail and worded and worded[-1].mark not in (Mark.SOURCE, Mark.LIBRARY):
+        worded[-1].offer(97, "last line")
 
 
 def favour_late(rows: list[Row]) -> None:
-    """In a long run, what ended it stands near the end. Distance counts only unseen text."""
+    """In a long run, what ended it stands near the end. Passing tests put no distance between."""
     seen: set[str] = set()
-    distance = 0
+    distance = 0.0
     for row in reversed(rows):
-        if row.mark not in QUIET and row.family not in seen:
+        if row.mark not in (Mark.BLANK, Mark.PASS) and not row.is_repeat:
+            distance += K.get("rep", 0.1) if row.family in seen or row.mark in QUIET else 1
             seen.add(row.family)
-            distance += 1
+        is_sure = row.why in SURE or row.why == "verdict" and marks.TROUBLE.search(row.body.lower())
+        steepness = K.get("sure", 5) if is_sure else K.get("unsure", 9)
         if row.score:
-            row.score -= 8 * math.log2(max(1, distance / 40))
+            row.score = max(1, row.score - steepness * math.log2(max(1, distance / K.get("d0", 30))))

@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 
 from shellwrap.shaping import blocks, marks, ranking
-from shellwrap.shaping.blocks import Row
+from shellwrap.shaping.blocks import Block, Row
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Line, size, tokens
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.ranking import ESSENTIAL
+from shellwrap.shaping.ranking import ESSENTIAL, K
 from shellwrap.shell.intent import Kind
 
-RULER = re.compile(r"([=_⎯─━*#~·.-])\1{7,}|(_ )\2{7,}")
-PADDING = re.compile(r"(?<=\S) {4,}(?=\S)")
+RULER = re.compile(r"([⎯─━═·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
 SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){6}")
 
 
@@ -29,7 +28,7 @@ class Plan:
 
 
 FAILURE = Plan(budget=3000, context=500, floor=45, rare=52, crowd=6)
-LONG_FAILURE = Plan(budget=2200, context=1400, floor=5, rare=50, crowd=6)
+LONG_FAILURE = Plan(budget=1800, context=1400, floor=5, rare=50, crowd=6)
 CLEAN_WORK = Plan(budget=1200, context=130, floor=45, rare=46, crowd=4)
 UNKNOWN = Plan(budget=2500, context=2000, floor=40, rare=56, crowd=25)
 LIVE = Plan(budget=800, context=150, floor=45, rare=50, crowd=4)
@@ -39,8 +38,8 @@ SMALL_UNKNOWN = 1000  # tokens: an answer of this size is most likely wanted who
 def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
     rows = blocks.read_rows(lines)
     job.apply_marks(rows)
-    plan = plan or plan_for(rows, job)
     found = blocks.find_blocks(rows)
+    plan = plan or plan_for(rows, found, job)
     ranking.rank_blocks(rows, found, job.failed)
     ranking.rank_rare(rows, found, plan.crowd, plan.rare)
     ranking.rank_surroundings(rows, found)
@@ -50,7 +49,7 @@ def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
     if job.failed:
         ranking.favour_late(rows)
     head = job.setting("head") if job.has_head else 0
-    ranking.rank_ends(rows, head or 0, job.setting("tail") or 0, 54)
+    ranking.rank_ends(rows, head or 0, job.setting("tail") or 0)
     if plan is UNKNOWN and job.budget is None:
         if size(lines) <= SMALL_UNKNOWN:
             offer_all(rows, "short answer")
@@ -68,12 +67,14 @@ def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
         row.line.pinned |= row.mark in (Mark.TITLE, Mark.VERDICT) or row is rows[-1]
 
 
-def plan_for(rows: list[Row], job: Job) -> Plan:
+def plan_for(rows: list[Row], found: list[Block], job: Job) -> Plan:
     if job.is_live:
         return LIVE
     if job.failed:
-        kinds = {row.family for row in rows if row.mark is Mark.PLAIN}
-        return LONG_FAILURE if len(kinds) > 90 else FAILURE
+        # The more text there is of no known kind, the likelier it is to hold the cause.
+        in_blocks = {id(row) for block in found for row in block.rows}
+        plain = [row for row in rows if row.mark is Mark.PLAIN and id(row) not in in_blocks]
+        return LONG_FAILURE if len({row.family for row in plain}) > K.get("n", 50) else FAILURE
     return CLEAN_WORK if is_work(rows, job) else UNKNOWN
 
 
@@ -109,22 +110,28 @@ def offer_all(rows: list[Row], why: str) -> None:
 
 
 def spend(rows: list[Row], budget: int, context: int, floor: int) -> None:
+    """Show rows from the best down. A row costs its text and any gap that it opens."""
     spent = 0
-    for at in sorted(range(len(rows)), key=lambda at: -rows[at].score):
+    offers = [(row.score, at, False) for at, row in enumerate(rows)]
+    offers += [(row.score - 32, at, True) for at, row in enumerate(rows) if row.score > 80]
+    for score, at, is_rest in sorted(offers, reverse=True):
         row, line = rows[at], rows[at].line
-        limit = budget if row.score >= ESSENTIAL else context
-        line.reason = row.why or row.mark.value
-        if row.score < floor or not row.score:
+        limit = budget if score >= ESSENTIAL else context
+        limit = max(limit, FAILURE.budget) if row.is_vital and not is_rest else limit
+        if is_rest:
+            if line.partial and spent + tokens(line.text) < limit:
+                line.shown, line.partial = line.text, False
+                spent += tokens(line.text)
             continue
-        if row.is_vital:
-            limit = max(limit, FAILURE.budget)
+        line.reason = row.why or row.mark.value
+        if score < floor or not score:
+            continue
         if spent >= limit and row.why != "last line":
             line.reason += ", over the budget"
             continue
         show(row)
         neighbours = [rows[n].line.shown for n in (at - 1, at + 1) if 0 <= n < len(rows)]
-        gaps = neighbours.count(None) - 1
-        spent += tokens(f"{line.shown}{line.note}") + gaps * MARKER_TOKENS
+        spent += tokens(f"{line.shown}{line.note}") + (neighbours.count(None) - 1) * MARKER_TOKENS
     for row in rows:
         if row.line.shown is None:
             row.line.note = ""
@@ -132,12 +139,9 @@ def spend(rows: list[Row], budget: int, context: int, floor: int) -> None:
 
 def show(row: Row) -> None:
     line = row.line
-    text = line.text.rstrip()
-    if row.mark not in (Mark.SOURCE, Mark.POINTED):
-        text = RULER.sub(lambda ruler: (ruler[1] or ruler[2]) * 3, text)
-    line.keep(line.reason, text)
-    if row.why != "prose" and len(text) > 300:
-        line.clip(600 if row.score >= 70 else 300, marks.focus(text))
+    line.keep(line.reason, RULER.sub(lambda ruler: ruler[1] * 3, line.text.rstrip()))
+    if row.why != "prose" and len(line.text) > 300:
+        line.clip(600 if row.score >= 70 else 300, marks.focus(line.text))
 
 
 def select_within_limit(lines: list[Line], reason: str) -> None:

@@ -8,7 +8,7 @@ from shellwrap.api import Shaped
 from shellwrap.config import settings
 from shellwrap.errors import REFUSED, TIMED_OUT, ShellwrapError
 from shellwrap.request import Request
-from shellwrap.runner import environment, piped, shells, signals, terminal
+from shellwrap.runner import environment, pagers, piped, shells, signals, terminal
 from shellwrap.runner.child import CannotRun, Child, Guest, become
 from shellwrap.runner.watch import Unread, Watch
 
@@ -127,9 +127,13 @@ def answer_instead(request: Request, write: Write) -> int | None:
         from shellwrap.store import steps
 
         if refusal := steps.admit(request):
-            return give(Shaped(refusal, REFUSED), request, write)
+            return refuse(request, refusal, write)
     answer = check(request)
     return give(answer, request, write) if answer else None
+
+
+def refuse(request: Request, text: bytes, write: Write) -> int:
+    return give(Shaped(text, REFUSED), request, write)
 
 
 def give(answer: Shaped, request: Request, write: Write) -> int:
@@ -190,6 +194,8 @@ def supervise(
         watch = Watch(child, child.sink(output) if output else Unread(write), caught)
         status = watch.run(timeout)
         notes = [f"[timed out after {timeout:g} s]"] if watch.timed_out else []
+        if watch.pages.stopped:
+            notes.append(pagers.NOTE)
         if output and watch.output_is_open:
             notes.append(leave_to_keeper(child, request, output.reserve_late()))
         status = TIMED_OUT if watch.timed_out else status if status >= 0 else 128 - status

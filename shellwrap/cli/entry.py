@@ -67,22 +67,54 @@ def is_script(word: str) -> bool:
 
 
 def own_command(name: str, arguments: list[str]) -> int:
-    plain = len(arguments) == 1 and not arguments[0].startswith("-")
-    if name == "run" and (parsed := options.parse_run(arguments)):
-        return run(parsed)
+    quick = {"run": run_with_options, "recall": recall, "read": read, "shape": shape}
+    if name in quick and (status := quick[name](arguments)) is not None:
+        return status
     if name == "statusline" and not arguments:
         from shellwrap.reports import statusline
 
         return statusline.main()
-    if name == "read" and plain:
-        from shellwrap.policy.read import read
-
-        answer = read(arguments[0], flow.request_for("", reader.current()))
-        flow.write_stdout(answer.data)
-        return answer.exit_code
     from shellwrap.cli import app
 
     return app.main([name, *arguments])
+
+
+def run_with_options(arguments: list[str]) -> int | None:
+    given = options.parse_run(arguments)
+    return run(given) if given else None
+
+
+def recall(arguments: list[str]) -> int | None:
+    match options.split(arguments, ("--lines", "--grep"), "--all"):
+        case given, [run_id]:
+            from shellwrap.store.recall import page
+
+            lines, grep, cap = given.get("--lines"), given.get("--grep"), reader.current().cap
+            text = page(run_id, lines=lines, grep=grep, everything="--all" in given, cap=cap)
+            flow.write_stdout(text)
+            return 0
+    return None
+
+
+def read(arguments: list[str]) -> int | None:
+    match options.split(arguments, ()):
+        case _, [target]:
+            from shellwrap.policy import read as policy
+
+            answer = policy.read(target, flow.request_for("", reader.current()))
+            flow.write_stdout(answer.data)
+            return answer.exit_code
+    return None
+
+
+def shape(arguments: list[str]) -> int | None:
+    match options.split(arguments, ("--command", "--exit")):
+        case given, paths if len(paths) < 2 and given.get("--exit", "0").isdecimal():
+            from shellwrap.cli.saved import shape_file
+
+            path = paths[0] if paths else "-"
+            return shape_file(path, given.get("--command", ""), int(given.get("--exit", 0)))
+    return None
 
 
 def act_as_shell(arguments: list[str]) -> int:

@@ -76,9 +76,7 @@ class Child:
             if self.streams:
                 self.output, theirs = terminal.open_output(self.on_terminal)
                 self.stream = processes.identity(theirs)
-                variables = environment.marked(variables)
-                if os.isatty(theirs):
-                    variables = environment.quiet(variables)
+                variables = environment.quiet(variables)
             self.keeper = Keeper(self.output, self.stream, self.apart)
             self.pid = launch(lambda words: self.spawn(words, variables, theirs), argv)
             self.keeper.guard(self.pid)

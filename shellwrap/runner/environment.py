@@ -9,7 +9,8 @@ import sys
 # gets a session of its own, does not pass for a nested call.
 OUTER = "SHELLWRAP_OUTER"
 NO_PAGER = {"PAGER": "cat", "GIT_PAGER": "cat"}
-QUIET = {"TERM": "dumb", "NO_COLOR": "1"}
+# LESS and MORE make those pagers print plainly and leave at the end of their input.
+QUIET = {"TERM": "dumb", "NO_COLOR": "1", "LESS": "-dEFrX", "MORE": "-e -f -n 65535"}
 COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 
 
@@ -39,10 +40,6 @@ def original_locale() -> str | None:
     return os.fsdecode(rest.partition(b"\0")[0]) if found else None
 
 
-def marked(variables: dict[str, str]) -> dict[str, str]:
-    return variables | {OUTER: str(os.getsid(0))}
-
-
 def without_pagers(variables: dict[str, str]) -> dict[str, str]:
     """A tool's own pager variable, such as MANPAGER or GH_PAGER, would outrank PAGER."""
     own = [name for name in variables if name.endswith("_PAGER") or name == "MANPAGER"]
@@ -50,4 +47,4 @@ def without_pagers(variables: dict[str, str]) -> dict[str, str]:
 
 
 def quiet(variables: dict[str, str]) -> dict[str, str]:
-    return without_pagers(variables) | QUIET
+    return without_pagers(variables) | QUIET | {OUTER: str(os.getsid(0))}

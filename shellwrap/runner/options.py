@@ -1,4 +1,4 @@
-"""Read the arguments of `shellwrap run` and of the shell forms, without loading typer."""
+"""Read the arguments of the calls that agents make often, without loading typer."""
 
 from __future__ import annotations
 
@@ -26,28 +26,41 @@ class RunOptions:
         self.full = full
 
 
+def split(
+    arguments: list[str], valued: tuple[str, ...], flag: str = "", *, mixed: bool = True
+) -> tuple[dict[str, str], list[str]] | None:
+    """Options by name, and the other words. Unless `mixed`, the first of those ends the options.
+    None for anything unusual, which typer then serves or explains."""
+    given: dict[str, str] = {}
+    others: list[str] = []
+    rest = arguments[::-1]
+    while rest and (mixed or not others) and (word := rest.pop()) != "--":
+        name, equals, value = word.partition("=")
+        if word == "-" or not word.startswith("-"):
+            others.append(word)
+        elif word == flag:
+            given[flag] = ""
+        elif name in valued and (equals or rest):
+            given[name] = value if equals else rest.pop()
+        else:
+            return None
+    return given, others + rest[::-1]
+
+
 def parse_run(arguments: list[str]) -> RunOptions | None:
-    """None for anything but a well-formed call, which typer then explains."""
-    options = RunOptions(list(arguments))
-    rest = options.argv
-    try:
-        while rest[0].startswith("-") and (word := rest.pop(0)) != "--":
-            name, equals, value = word.partition("=")
-            if word == "--full":
-                options.full = True
-                continue
-            value = value if equals else rest.pop(0)
-            if name == "--budget" and int(value) > 0:
-                options.budget = int(value)
-            elif name == "--timeout" and float(value) > 0:
-                options.timeout = float(value)
-            elif name == "--profile":
-                options.profile = value.lower()
-            else:
-                return None
-    except (IndexError, ValueError):
+    found = split(arguments, ("--budget", "--profile", "--timeout"), "--full", mixed=False)
+    if not found or not found[1]:
         return None
-    return options if rest else None
+    given, argv = found
+    try:
+        budget = int(given["--budget"]) if "--budget" in given else None
+        timeout = float(given["--timeout"]) if "--timeout" in given else None
+    except ValueError:
+        return None
+    if not all(number is None or number > 0 for number in (budget, timeout)):
+        return None
+    profile = given.get("--profile", "").lower() or None
+    return RunOptions(argv, budget, profile, timeout, "--full" in given)
 
 
 def is_shell_option(word: str) -> bool:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from shellwrap.config import profiles
+from shellwrap.runner import pagers
 from shellwrap.shell.words import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.config.profiles import Part
     from shellwrap.request import Request
-
-MAX_OPTIONS = 16  # words between a program and its subcommand
 
 
 def wants_terminal(request: Request) -> bool:
@@ -27,34 +26,12 @@ def wants_terminal(request: Request) -> bool:
     if profiles.GENERAL in piped or request.profile in piped:
         return False
     parts = [part for name in piped for part in by_name[name]]
-    return not names_program(request.command, parts) and not matches(request.command, parts)
-
-
-def names_program(command: str, parts: list[Part]) -> bool:
-    wanted: dict[str, list[list[str]]] = {}
-    for part in parts:
-        for program, *rest in filter(None, map(str.split, part.keys.get("programs", ()))):
-            wanted.setdefault(program.rpartition("/")[2], []).append(rest)
-    found = words(command)
-    return any(
-        leads_to(rest, found[index + 1 : index + 1 + MAX_OPTIONS])
-        for index, word in enumerate(found)
-        for rest in wanted.get(word.rpartition("/")[2], ())
+    found = words(request.command)
+    return not (
+        profiles.names_program(found, parts)
+        or matches(request.command, parts)
+        or pagers.in_scripts(found, request.cwd or "")
     )
-
-
-def leads_to(subcommand: list[str], following: list[str]) -> bool:
-    """Whether these words come next, past options and their values."""
-    left, after_option = list(subcommand), False
-    for word in following:
-        if not left:
-            break
-        if word == left[0]:
-            del left[0]
-        elif not (after_option or word.startswith("-")):
-            return False
-        after_option = word.startswith("-")
-    return not left
 
 
 def matches(command: str, parts: list[Part]) -> bool:

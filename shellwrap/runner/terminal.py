@@ -27,6 +27,7 @@ def open_terminal() -> tuple[int, int]:
     try:
         modes = termios.tcgetattr(slave)
         modes[1] &= ~termios.OPOST
+        modes[3] &= ~termios.ECHO
         termios.tcsetattr(slave, termios.TCSANOW, modes)
         termios.tcsetwinsize(slave, SIZE)
         # Write-only, so a program that looks for keys on its output fails instead of waiting.

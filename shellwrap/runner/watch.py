@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from shellwrap.runner import terminal
+from shellwrap.runner import pagers, terminal
 from shellwrap.runner.signals import ENDING, signal
 
 TYPE_CHECKING = False
@@ -58,6 +58,8 @@ class Watch:
         self.pending: set[int] = set()
         self.timed_out = False
         self.size = 0
+        self.tail = b""
+        self.pages = pagers.PageTurner(child)
         self.closed_at = self.ticked_at = time.monotonic()
 
     @property
@@ -108,6 +110,7 @@ class Watch:
             self.closed_at = time.monotonic()
         elif data:
             self.size += len(data)
+            self.tail = data[-32:]
             self.sink.feed(data)
 
     def drain(self, linger: float = LINGER) -> None:
@@ -122,6 +125,8 @@ class Watch:
     def tick(self) -> None:
         self.sink.tick()
         self.ticked_at = time.monotonic()
+        if self.output_is_open and 0 not in self.child.streams:  # else a person has the keys
+            self.pages.tick(self.size, self.tail)
         if self.signals and self.output_is_open and terminal.is_abandoned(1):
             self.end(signal.SIGPIPE)
 

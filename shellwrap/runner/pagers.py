@@ -1,0 +1,87 @@
+"""Keep a pager from waiting for keys when a script calls it by name, past PAGER."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from shellwrap.runner import processes
+from shellwrap.runner.signals import signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.runner.child import Child
+
+DEAF = "more"  # it reads keys from standard error, which is write-only
+BEFORE_SCRIPT = ("sh", "bash", "dash", "zsh", "source", ".")
+COMMAND_ENDS = bytes.maketrans(b"|;&(", b"\n\n\n\n")
+MAX_SCRIPT = 64 * 1024  # bytes
+MAX_WORDS = 64
+NEXT_PAGES = b" " * 1000
+STUCK = 1.0  # seconds
+NOTE = "[a pager was waiting for keys and was stopped; pipe the command through cat to see it all]"
+
+
+def in_scripts(words: list[str], cwd: str) -> bool:
+    """Whether a script on the command line calls a pager, which a pipe cures outright."""
+    return any(
+        calls_pager(os.path.join(cwd, word))
+        for before, word in zip(["", *words], words[:MAX_WORDS], strict=False)
+        if before in BEFORE_SCRIPT or word.startswith("./") or word.endswith(".sh")
+    )
+
+
+def calls_pager(path: str) -> bool:
+    try:
+        if not os.path.isfile(path):
+            return False
+        with open(path, "rb") as file:
+            commands = file.read(MAX_SCRIPT).translate(COMMAND_ENDS).splitlines()
+    except OSError:
+        return False
+    return any(command.split(None, 1)[:1] in ([b"less"], [b"more"]) for command in commands)
+
+
+class PageTurner:
+    """For deeper scripts: turn the pages, and stop a pager that doesn't take the keys."""
+
+    def __init__(self, child: Child) -> None:
+        self.child = child
+        self.size = -1
+        self.progress_at = 0.0
+        self.stopped = False
+
+    def tick(self, size: int, tail: bytes) -> None:
+        """`size` counts the bytes that the command has printed, and `tail` holds the last few."""
+        if size != self.size:
+            self.size, self.progress_at = size, time.monotonic()
+        at_prompt = not tail.endswith(b"\n")
+        if not self.press(b"q" if at_prompt and b"(END)" in tail else NEXT_PAGES):
+            self.size = -1
+        elif at_prompt and time.monotonic() - self.progress_at > STUCK:
+            self.size = -1
+            self.stop()
+
+    def press(self, keys: bytes) -> bool:
+        """Whether some program wants single keys from the terminal."""
+        import termios
+
+        assert self.child.output is not None
+        try:
+            if termios.tcgetattr(self.child.output)[3] & termios.ICANON:
+                return False
+            os.write(self.child.output, keys)
+        except termios.error:  # a pipe
+            return False
+        except OSError:  # the last keys are still unread
+            pass
+        return True
+
+    def stop(self) -> None:
+        for pid in self.child.tree().members():
+            if os.path.basename(processes.program(pid)) == DEAF:
+                try:
+                    os.kill(pid, signal.SIGTERM)
+                    self.stopped = True
+                except OSError:
+                    continue

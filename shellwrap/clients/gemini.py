@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.clients.reader import Call, contents, notes, numbers_after
+from shellwrap.clients.reader import FOLDER, Call, contents, notes, numbers_after
+from shellwrap.config.settings import ancestors
 from shellwrap.request import Reader
 from shellwrap.store import folder
 
@@ -20,9 +21,26 @@ def call() -> Call:
     return Call(Reader(client="gemini", cap=cap - FRAMING, name=session and f"gemini {session}"))
 
 
-def loses_store(script: str) -> bool:
-    """Its sandbox gives each command a new /tmp, which lacks the folder that the script names."""
+def keep_store(script: str) -> None:
+    """Its sandbox empties /tmp after each command, and leaves only the project writable."""
     jobs_file = script.partition("\n")[0].partition("_bgpids_file=")[2].strip("'")
-    if os.path.isdir(os.path.dirname(jobs_file)):
-        return False
-    return not (folder.writable("runs") or "").startswith(folder.candidates()[0])
+    if os.path.isdir(os.path.dirname(jobs_file)):  # made outside, so this /tmp is the real one
+        return
+    if (folder.writable("runs") or "").startswith(folder.candidates()[0]):
+        return
+    try:
+        os.environ["SHELLWRAP_HOME"] = project_store()
+    except (OSError, IndexError):
+        os.environ["SHELLWRAP"] = "off"  # a gap could never be recalled
+
+
+def project_store() -> str:
+    """It has a name that only this machine knows, so a repository can't bring its own."""
+    device = os.stat(".").st_dev
+    folders = [it for it in ancestors(os.getcwd()) if os.stat(it).st_dev == device]
+    root = [it for it in folders if os.access(it, os.W_OK)][-1]
+    name = os.fsdecode(contents(f"{FOLDER}/store-name")).split()[0]
+    store = os.path.join(root, ".cache", name)
+    os.makedirs(store, 0o700, exist_ok=True)
+    folder.replace(os.path.join(store, ".gitignore"), b"*\n")
+    return store

@@ -31,7 +31,7 @@ def run(command: str, cwd: str | None = None, timeout: float = 120, full: bool =
     """Run a shell command and return the lines that matter. `timeout` is in seconds."""
     with explained():
         shaped = api.run(command, cwd=cwd, timeout=timeout, full=full)
-    status = f"[exit status {shaped.exit_code}]\n" if shaped.exit_code else ""
+    status = f"[exit code {shaped.exit_code}]\n" if shaped.exit_code else ""
     return status + shaped.text or "[no output]"
 
 

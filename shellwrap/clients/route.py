@@ -10,6 +10,7 @@ from shellwrap.clients import reader, wrappers
 from shellwrap.errors import ShellwrapError
 from shellwrap.runner.environment import is_nested
 
+LIBRARIES = ("pathspec", "regex", "tree_sitter", "tree_sitter_bash")  # that any command may need
 HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours
 
 
@@ -24,6 +25,8 @@ def unwrap(script: str) -> str:
 def main(argv: list[str]) -> int:
     match argv:
         case ["ready"]:
+            for library in LIBRARIES:
+                __import__(library)
             flow.write_stdout(b"ready\n")
             return 0
         case ["shell", client, *real] if client in reader.MARKS and real:
@@ -44,10 +47,9 @@ def serve(client: str, argv: list[str]) -> int:
     os.environ[reader.ROUTE] = client
     call = reader.call_of(client)
     if client == "gemini":
-        from shellwrap.clients.gemini import loses_store
+        from shellwrap.clients.gemini import keep_store
 
-        if loses_store(argv[-1]):
-            os.environ["SHELLWRAP"] = "off"  # a gap could never be recalled
+        keep_store(argv[-1])
     status = flow.execute_script(argv, command, reader.remember(call.reader, call.context))
     is_late = call.patience is not None and time.monotonic() - started + HEAD_START > call.patience
     if is_late and call.reader.memory:

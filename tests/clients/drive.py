@@ -100,6 +100,10 @@ def main():
     client, program, steps, arguments, allow_all, env = json.load(sys.stdin)
     with socket.socket() as loopback:
         fcntl.ioctl(loopback, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+    if shell := env.pop("LOGIN_SHELL", None):  # for Codex; the mount exists only in here
+        passwd = Path(env["HOME"], "passwd")
+        passwd.write_text(f"user:x:{os.getuid()}:{os.getgid()}::{env['HOME']}:{shell}\n")
+        subprocess.run(["mount", "--bind", passwd, "/etc/passwd"], check=True)
     ctypes.CDLL(None).prctl(PR_CAP_AMBIENT, CLEAR_ALL, 0, 0, 0)  # bubblewrap objects to them
     argv, wired = wiring(client, serve(steps), steps, arguments, allow_all)
     profile = Path(env["HOME"], ".bashrc")  # as from a terminal: Gemini CLI's route starts there

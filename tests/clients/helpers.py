@@ -2,12 +2,23 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
+import pytest
+from clients.drive import missing
 from support import call
 
 NAMES = ["claude", "codex", "gemini", "opencode"]
 SECRET = "plum7431zebra"
+DIRECT = "--model=gpt-5.5"  # the one Codex model that calls its shell tool without a script
+HOOKS = "--dangerously-bypass-hook-trust"
+
+
+def need(client, *programs):
+    absent = [f"{program} is missing" for program in programs if not shutil.which(program)]
+    if reason := missing(client) or ", ".join(absent):
+        pytest.skip(reason)
 
 
 def init(*arguments, status=0):

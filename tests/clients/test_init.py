@@ -129,6 +129,20 @@ def test_a_project_gets_no_path_of_this_machine_and_hides_none_of_the_users_sett
     assert "statusLine" not in text(".claude/settings.local.json")
 
 
+def test_local_settings_that_are_committed_after_all_are_refused():
+    call("git", "init", "-q")
+    call("git", "add", "-f", write(".claude/settings.local.json", "{}"))
+    assert "git tracks it" in init("claude", "--project", status=125)
+
+
+def test_the_status_line_works_through_the_prefix():
+    init("claude")
+    settings = json.loads(text(CLAUDE))
+    line = [settings["env"]["CLAUDE_CODE_SHELL_PREFIX"], settings["statusLine"]["command"]]
+    shown = call(*line, input=b"{}").stdout
+    assert shown and shown == call("shellwrap", "statusline", input=b"{}").stdout
+
+
 def test_the_profile_block_stays_until_its_last_user_is_undone():
     write("~/.bashrc", "alias l=ls")
     init("gemini")

@@ -22,8 +22,10 @@ async def converse():
 
         listed = await client.list_tools()
         assert [tool.name for tool in listed.tools] == ["run", "read", "recall", "stats"]
-        shown = await ask("run", command="cat; seq -f 'row %g' 3000; echo 'error: no disk'; exit 3")
-        assert shown.startswith("[exit status 3]") and "error: no disk" in shown
+        shown = await ask(
+            "run", command="read x; seq -f 'row %g' 3000; echo 'error: no disk'; exit 3"
+        )
+        assert shown.startswith("[exit code 3]") and "error: no disk" in shown
         assert "row 1500\n" not in shown
         assert "row 1500" in await ask("recall", id=run_id(shown), lines="1500-1500")
         assert "124" in await ask("run", command="sleep 60", timeout=0.2)

@@ -7,15 +7,25 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from clients.drive import drive, missing
-from clients.helpers import NAMES, SECRET, init, read, say, search, shell, tool, write
+from clients.drive import drive
+from clients.helpers import (
+    DIRECT,
+    HOOKS,
+    NAMES,
+    SECRET,
+    init,
+    need,
+    read,
+    search,
+    shell,
+    tool,
+    write,
+)
 from support import call
 
 import shellwrap
 
 FAILING = "seq -f 'step %g ok' 3000; echo 'error: ledger is out of balance'; seq 3000; exit 3"
-DIRECT = "--model=gpt-5.5"  # the one Codex model that calls its shell tool without a script
-HOOKS = "--dangerously-bypass-hook-trust"
 ARGUMENTS = {"codex": [HOOKS]}
 SETTINGS = {  # each with a rule of the user's against `touch`
     "claude": {"~/.claude/settings.json": '{\n\t"permissions": {"deny": ["Bash(touch:*)"]}\n}'},
@@ -34,12 +44,6 @@ SETTINGS = {  # each with a rule of the user's against `touch`
         '"permission": {"bash": {"touch *": "deny"}}}'
     },
 }
-
-
-def need(client, *programs):
-    absent = [f"{program} is missing" for program in programs if not shutil.which(program)]
-    if reason := missing(client) or ", ".join(absent):
-        pytest.skip(reason)
 
 
 def run(client, steps, *arguments, **options):
@@ -97,7 +101,7 @@ def test_a_session_is_shaped_and_guarded_and_undo_restores_the_settings(client, 
     )
     assert_shaped(got["failing"])
     status = {"claude": "Exit code 3", "codex": '"exit_code":3', "gemini": "Exit Code: 3"}
-    assert status.get(client, "[exit status 3]") in got["failing"]
+    assert status.get(client, "[exit code 3]") in got["failing"]
     assert "step 1500 ok" in got["recall"]
     assert "it's" in got["quoting"] and "$HOME" in got["quoting"]
     assert "5000" in got["pipe"]
@@ -168,6 +172,21 @@ def test_claude_keeps_cd_background_commands_and_servers(login):
     assert got["pwd"].endswith(f"/inner {login}") and got["wait"].startswith("alive")
     assert_shaped(got["failing"])
     assert Path("~/server-arguments").expanduser().read_text() == "<a b>"
+
+
+def test_codex_is_routed_for_a_zsh_user(monkeypatch):
+    need("codex", "zsh")
+    monkeypatch.setenv("SHELL", shutil.which("zsh"))
+    init("codex")
+    steps = {
+        "pipe": shell("codex", "echo ${ZSH_VERSION:+zsh} $(bash -c 'seq 5000' | wc -l)"),
+        "failing": shell("codex", FAILING),
+        "bare": shell("codex", FAILING, login=False),
+    }
+    got = run("codex", steps, LOGIN_SHELL=shutil.which("zsh"))
+    assert "zsh 5000" in got["pipe"]
+    assert_shaped(got["failing"])
+    assert_shaped(got["bare"])
 
 
 def test_claude_still_asks_about_a_command_that_no_rule_allows():
@@ -241,148 +260,37 @@ def test_codex_gets_no_more_than_the_model_asked_for_and_can_talk_to_a_terminal(
     assert "name?" in got["prompt"]
 
 
-def confine_gemini(*writable):
-    """Its sandbox hides /tmp, where a test run may have installed shellwrap."""
-    paths = [sys.prefix, Path(shellwrap.__file__).parents[1], *writable]
-    tools = {"sandboxAllowedPaths": list(map(str, paths))}
-    write("~/.gemini/settings.json", {"security": {"toolSandboxing": True}, "tools": tools})
-
-
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini"])
-def test_recall_works_in_the_sandbox(client, lasting_home):
+def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
     need(client, "bwrap", "socat")
-    store = Path("~/.local/state/shellwrap").expanduser()
+    call("git", "init", "-q")
     write("~/.claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
-    confine_gemini(store)
-    store.mkdir(parents=True)
+    write("~/.gemini/settings.json", {"security": {"toolSandboxing": True}})
     init(client)
     steps = {
         "confined": shell(client, "echo >~/outside"),
         "failing": shell(client, FAILING),
         "recall": shell(client, "shellwrap recall RUN_ID --grep 'step 1500 '"),
-    }
-    arguments = ["--sandbox=workspace-write"] if client == "codex" else []
-    got = run(client, steps, *arguments, allow_all=client != "codex")
-    assert not Path("~/outside").expanduser().exists()
-    assert_shaped(got["failing"])
-    assert "step 1500 ok" in got["recall"]
-
-
-@pytest.mark.parametrize("client", ["codex", "gemini"])
-def test_nothing_is_left_out_where_nothing_can_be_kept(client, lasting_home, files):
-    need(client, "bwrap")
-    confine_gemini()
-    init(client)
-    steps = {
-        "long": shell(client, "seq -f 'step %g ok' 1500"),
         "cat": shell(client, "cat private/plan.txt"),
     }
-    arguments = ["--sandbox=read-only"] if client == "codex" else []
-    got = run(client, steps, *arguments, allow_all=client != "codex")
-    assert got["long"].count(" ok") == 1500 and "refused" in got["cat"]
-
-
-# Memory
-
-PAGE = "".join(f"Paragraph {n}: {'lorem ipsum ' * (n % 5 + 2)}{n * n}.\n" for n in range(60))
-FULL = 990_000  # tokens of usage, which make each client compact
-
-
-def page_state(text):
-    assert text.count("lorem") in (PAGE.count("lorem"), *range(40)), text
-    return "whole" if text.count("lorem") == PAGE.count("lorem") else "folded"
-
-
-def pages(client, steps, *arguments, **options):
-    """Steps whose value is None read the page, each by another command: asking twice shows all."""
-    write("page.txt", PAGE)
-    reads = [name for name, step in steps.items() if step is None]
-    steps = steps | {name: shell(client, f"cat page.txt # {name}") for name in reads}
-    got = drive(client, steps, *arguments, **options)
-    return {name: page_state(got[name]["result"]) for name in reads}, got
-
-
-def subagent(client):
-    task = {"description": "look", "prompt": "Read the page."}
-    if client == "claude":
-        return tool(
-            "Agent", task | {"subagent_type": "general-purpose", "run_in_background": False}
-        )
-    return tool("task", task | {"subagent_type": "general"})
-
-
-@pytest.mark.parametrize("client", ["claude", "opencode"])
-def test_a_repeat_is_folded_but_not_for_a_subagent_nor_after_a_compaction_or_resume(client):
-    need(client)
-    init(client)
-    steps = {
-        "first": None,
-        "repeat": None,
-        "start": subagent(client),
-        "subagent": None,
-        "end": say(),
-        "parent": None,
-        "fill": shell(client, "true") | {"tokens": FULL},
-        "compacted": None,
-        "repeat again": None,
+    installed = f"{sys.prefix},{Path(shellwrap.__file__).parent}"  # perhaps in /tmp, which it hides
+    arguments = {
+        "codex": ["--sandbox=workspace-write"],
+        "gemini": [f"--include-directories={installed}"],
     }
-    states, got = pages(client, steps, SHELLWRAP_SESSION="inherited")
-    assert [name for name in states if states[name] == "folded"] == [
-        "repeat",
-        "parent",
-        "repeat again",
-    ]
-    assert got["compacted"]["has_rules"]
-    states, _ = pages(client, {"resumed": None, "repeat": None}, "--continue")
-    assert states == {"resumed": "whole", "repeat": "folded"}
+    got = run(client, steps, *arguments.get(client, []), allow_all=client != "codex")
+    assert not Path("~/outside").expanduser().exists()
+    assert_shaped(got["failing"])
+    assert "step 1500 ok" in got["recall"] and "refused" in got["cat"]
+    assert b".cache" not in call("git", "status", "--short").stdout
 
 
-def test_codex_folds_a_repeat_until_a_compaction_and_never_text_that_it_did_not_pass_on():
-    need("codex")
+def test_nothing_is_left_out_where_nothing_is_writable(lasting_home, files):
+    need("codex", "bwrap")
     init("codex")
     steps = {
-        "cut": shell("codex", "cat page.txt", max_output_tokens=50),
-        "late": shell("codex", "sleep 1; cat page.txt; touch done", yield_time_ms=250),
-        "wait": shell("codex", "until [ -e done ]; do sleep 0.1; done; sleep 1"),
-        "first": None,
-        "repeat": None,
-        "fill": shell("codex", "true") | {"tokens": FULL},
-        "compacted": None,
-        "after": None,
+        "long": shell("codex", "seq -f 'step %g ok' 1500"),
+        "cat": shell("codex", "cat private/plan.txt"),
     }
-    states, got = pages("codex", steps, DIRECT, HOOKS)
-    assert states == {"first": "whole", "repeat": "folded", "compacted": "whole", "after": "folded"}
-    assert got["compacted"]["has_rules"]
-
-
-@pytest.mark.parametrize(
-    ("client", "arguments"),
-    [
-        ("codex", [HOOKS]),  # a script may never print what it gets
-        ("codex", [DIRECT]),  # its hook is not approved
-        ("claude", ['--settings={"disableAllHooks": true}']),
-        ("gemini", []),
-    ],
-)
-def test_nothing_is_folded_when_the_reader_is_uncertain(client, arguments):
-    need(client)
-    init(client)
-    steps = {"first": None, "repeat": None}
-    states, _ = pages(client, steps, *arguments, SHELLWRAP_SESSION="inherited")
-    assert states == {"first": "whole", "repeat": "whole"}
-
-
-@pytest.mark.parametrize("how", [{"run_in_background": True}, {"timeout": 1000}])
-def test_what_claude_sent_to_the_background_was_never_seen(how):
-    need("claude")
-    init("claude")
-    delay = "until [ -e go ]; do sleep 0.1; done; " if "timeout" in how else ""
-    steps = {
-        "unseen": shell("claude", f"{delay}cat page.txt; touch done", **how),
-        "wait": shell("claude", "touch go; until [ -e done ]; do sleep 0.1; done; sleep 1"),
-        "first": None,
-        "repeat": None,
-    }
-    states, got = pages("claude", steps)
-    assert "background" in got["unseen"]["result"]
-    assert states == {"first": "whole", "repeat": "folded"}
+    got = run("codex", steps, "--sandbox=read-only", allow_all=False)
+    assert got["long"].count(" ok") == 1500 and "refused" in got["cat"]

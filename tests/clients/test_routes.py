@@ -72,6 +72,14 @@ def test_a_broken_installation_leaves_the_real_shell_and_doctor_says_so(client, 
     assert said.returncode == 1 and f"Run: shellwrap init {client}".encode() in said.stdout
 
 
+def test_a_library_that_an_upgrade_has_removed_leaves_the_real_shell():
+    library = write("~/lib/pathspec/__init__.py", "# a stand-in that we may delete\n")
+    call("shellwrap", "init", "claude", env=os.environ | {"PYTHONPATH": f"{Path.home()}/lib"})
+    library.unlink()
+    write(".env", f"KEY={SECRET}")
+    assert through("claude", "seq 5000", PATH=os.defpath).stdout.count(b"\n") == 5000
+
+
 def test_claude_keeps_its_shell_without_our_folder_and_finds_a_moved_installation():
     init("claude")
     write(".env", f"KEY={SECRET}")

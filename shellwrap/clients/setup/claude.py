@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -42,6 +43,8 @@ def plan(project: Path | None) -> Plan:
     *weaker, path = files(project)
 
     def add(document: JsonText) -> None:
+        if project and git(project, "ls-files", "--", str(path)):
+            raise ValueError("git tracks it, so it must not hold a path of this machine")
         own = document.get("env", PREFIX)
         outer = setting(weaker, "env", PREFIX) or os.environ.get(PREFIX)
         if own and not str(own).endswith(LAUNCHER):
@@ -54,9 +57,9 @@ def plan(project: Path | None) -> Plan:
             document.set("statusLine", value=STATUS_LINE)
 
     found = [edits.json_edit(path, "shell prefix and hooks", add, remove)]
-    if project and (exclude := git_exclude(project)):
+    if project and (exclude := git(project, "rev-parse", "--git-path", "info/exclude")):
         pattern = "**/.claude/settings.local.json"
-        found.append(edits.block_edit(exclude, "keep local settings out of git", "claude", pattern))
+        found.append(edits.block_edit(project / exclude, "keep it out of git", "claude", pattern))
     return Plan(found, ["Restart Claude Code."])
 
 
@@ -84,12 +87,12 @@ def remove(document: JsonText) -> None:
     document.remove("env", INHERITED)
 
 
-def git_exclude(project: Path) -> Path | None:
-    if not (project / ".git").is_file():
-        return project / ".git/info/exclude" if (project / ".git").is_dir() else None
-    asked = ["git", "-C", str(project), "rev-parse", "--git-path", "info/exclude"]  # a worktree
-    found = subprocess.run(asked, capture_output=True, text=True)
-    return None if found.returncode else project / found.stdout.removesuffix("\n")
+def git(project: Path, *arguments: str) -> str:
+    """What git answers; nothing outside a repository."""
+    if not shutil.which("git"):
+        return ""
+    done = subprocess.run(["git", "-C", project, *arguments], capture_output=True)
+    return os.fsdecode(done.stdout).removesuffix("\n")
 
 
 def probe(command: str) -> Probe:

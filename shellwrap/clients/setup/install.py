@@ -84,6 +84,8 @@ def own_files(record: Record) -> list[Change]:
         Change(path, read(path), text, mode=0o755 if text.startswith("#!") else 0o644)
         for path, text in launchers(record).items()
     ]
+    if not (name := location().with_name("store-name")).exists():  # see gemini.project_store
+        changes.append(Change(name, None, f"shellwrap-{os.urandom(4).hex()}\n"))
     changes.append(Change(location(), read(location()), str(record), mode=0o600))
     return [
         change

@@ -7,10 +7,12 @@ import re
 import shlex
 import sys
 import sysconfig
+from importlib import import_module
 from pathlib import Path
 
 import shellwrap
 from shellwrap.clients.reader import FOLDER
+from shellwrap.clients.route import LIBRARIES
 from shellwrap.clients.setup import claude
 from shellwrap.clients.setup.plan import script
 from shellwrap.clients.setup.record import Record
@@ -40,11 +42,10 @@ def import_paths() -> list[str]:
 
 
 def needed_files() -> list[str]:
-    """Without any of these, the interpreter or the package can't start."""
-    library = os.path.join(
-        *(str(sysconfig.get_config_var(key)) for key in ("LIBDIR", "INSTSONAME"))
-    )
-    return [*filter(os.path.isfile, (sys.executable, library, os.__file__, shellwrap.__file__))]
+    """Without any of these, the interpreter or the package can't serve a command."""
+    shared = "/".join(str(sysconfig.get_config_var(key)) for key in ("LIBDIR", "INSTSONAME"))
+    modules = [str(import_module(name).__file__) for name in ("os", "shellwrap", *LIBRARIES)]
+    return [*filter(os.path.isfile, (sys.executable, shared, *modules))]
 
 
 def gemini_folders(record: Record) -> str:

@@ -26,9 +26,10 @@ def put(text: str, *path: str, value: Any) -> str:
     *keys, name = path
     if get(text, *keys).get(name) == value:
         return text
+    is_new = keys[:1] and keys[0] not in get(text)  # else it may be inline, and so must ours be
     for depth, key in enumerate(keys):
         if key not in get(text, *keys[:depth]):
-            text = put(text, *keys[: depth + 1], value=tomlkit.inline_table() if depth else {})
+            text = put(text, *keys[: depth + 1], value={} if is_new else tomlkit.inline_table())
     document = tomlkit.parse(text)
     table(document, *keys)[name] = value
     edited = tomlkit.dumps(document)

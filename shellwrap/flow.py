@@ -127,13 +127,9 @@ def answer_instead(request: Request, write: Write) -> int | None:
         from shellwrap.store import steps
 
         if refusal := steps.admit(request):
-            return refuse(request, refusal, write)
+            return give(Shaped(refusal, REFUSED), request, write)
     answer = check(request)
     return give(answer, request, write) if answer else None
-
-
-def refuse(request: Request, text: bytes, write: Write) -> int:
-    return give(Shaped(text, REFUSED), request, write)
 
 
 def give(answer: Shaped, request: Request, write: Write) -> int:

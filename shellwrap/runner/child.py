@@ -106,18 +106,22 @@ class Child:
     def notify(self, number: int) -> None:
         os.kill(self.pid, number)
 
+    def interrupt(self, number: int) -> None:
+        self.tree().send(number)
+
     def sink(self, output: Output) -> Sink:
         return output
 
     def tree(self) -> Tree:
         from shellwrap.runner.tree import Tree
 
-        return Tree(self.pid, self.stream)
+        return Tree(self.pid or -1, self.stream)
 
     def close(self) -> None:
-        if self.pid and self.poll() is None:  # we failed, and must not leave it running unseen
+        if self.keeper and self.status is None:  # we failed, and must not leave it running unseen
             self.tree().end(time.sleep)
-            self.poll()
+            if self.pid:
+                self.poll()
         if self.keeper:
             self.keeper.close()
         self.close_output()

@@ -95,6 +95,10 @@ class Attended(Child):
         else:
             super().notify(number)
 
+    def interrupt(self, number: int) -> None:
+        is_ignored = number == signals.signal.SIGHUP
+        super().interrupt(signals.signal.SIGTERM if is_ignored else number)
+
     def sink(self, output: Output) -> View:
         view = View(self, output)
         self.inputs[0] = view.forward_keys

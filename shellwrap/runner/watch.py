@@ -141,7 +141,7 @@ class Watch:
         self.drain(0)
         self.sink.flush()  # SIGKILL may follow at any moment
         if not self.reached_group():
-            self.child.tree().send(number)
+            self.child.interrupt(number)
         self.pending.discard(number)
 
     def reached_group(self) -> bool:

@@ -1,0 +1,113 @@
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from shellwrap.runner import screen
+from shellwrap.runner.render import Renderer
+
+
+def render(*chunks):
+    renderer = Renderer()
+    return b"".join(map(renderer.feed, chunks)) + renderer.flush()
+
+
+CASES = [
+    (b"\x1b[1;31mred\x1b[0m\n", b"red\n"),
+    (b"\x1b[38:2::1:2:3m\x1b[?25lx\x1b[?25h\x1b(B\x1b[2 q", b"x"),
+    (b"\x1b]8;;http://a\x1b\\link\x1b]8;;\x1b\\\x1b]0;title\a\n", b"link\n"),
+    (b"\x1b]0;never ended\nnext\n", b"\x1b]0;never ended\nnext\n"),
+    (b"1%\r50%\r100%\n", b"100%\n"),
+    (b"a long frame\r\x1b[Kdone\n", b"done\n"),
+    (b"a long frame\x1b[2K\x1b[1Gdone\n", b"done\n"),
+    (b"[  ] task\r[ok]\n", b"[ok] task\n"),
+    (b"last frame\r", b"last frame"),
+    (b"kept\r\r\n", b"kept\r\n"),
+    ("wait é\b→\b✓\n".encode(), "wait ✓\n".encode()),
+    (b"N\bNA\bA _\bx\n", b"NA x\n"),
+    (b"top\na 1\nb 1\n\x1b[2Aa 2\nb 2\nend\n", b"top\na 2\nb 2\nend\n"),
+    (b"top\na\nb\nc\n" + b"\x1b[2K\x1b[1A" * 3 + b"\x1b[2K\x1b[Gz\n", b"top\nz\n"),
+    (b"top\na\nb\n\x1b[2F\x1b[Jz\n", b"top\nz\n"),
+    (b"a ..\nb ..\n\x1b[2A\x1b[2Cok\r\x1b[2Bend\n", b"a ok\nb ..\nend\n"),
+    (b"got \x1b710%\x1b899%\n", b"got 99%\n"),
+    (b"error: x\n\x1b[2J\x1b[Hagain\n", b"error: x\nagain\n"),
+    (b"one\x1b[5;1Htwo", b"one\ntwo"),
+    (b"x" * 9000 + b"\rdone\n", b"x" * 9000 + b"\ndone\n"),
+    (b"a\tb \r\n\0caf\xe9\x0c\a\n\xe2\x82", b"a\tb \r\n\0caf\xe9\x0c\a\n\xe2\x82"),
+]
+
+
+@pytest.mark.parametrize(("raw", "text"), CASES, ids=range(len(CASES)))
+def test_leaves_what_a_screen_would(raw, text):
+    assert render(raw) == text
+    assert render(*(raw[at : at + 1] for at in range(len(raw)))) == text
+
+
+CODES = [b"\x1b[" + code for code in b"A 2A 200A B 3B C 9D E F G 5G H J 2J K 1K 2K s u m".split()]
+PIECES = [
+    *CODES,
+    *(b"\r", b"\n", b"\r\n", b"\b", b"\x1b", b"\x1b[", b"\x1b]0;", b"\a", b"\x1b\\", b"\x1b7"),
+    *(b"\x1b8", b"\x1bM", b"word", b" ", b"A", "é€😀".encode(), b"\xe2", b"\x82", b"\xff"),
+    *(b"row\n" * 60, b"x" * (screen.WIDEST // 2), "é".encode() * (screen.WIDEST // 2)),
+]
+STREAMS = st.lists(st.sampled_from(PIECES) | st.binary(max_size=3), max_size=30).map(b"".join)
+
+
+@settings(max_examples=400)
+@given(STREAMS, st.lists(st.integers(1, 9) | st.integers(1, 5000), min_size=1, max_size=40))
+def test_chunking_changes_nothing(raw, sizes):
+    chunks, rest = [], raw
+    for size in sizes:
+        chunks.append(rest[:size])
+        rest = rest[size:]
+    assert render(*chunks, rest) == render(raw)
+
+
+@given(st.lists(st.binary(max_size=40) | st.just(b"\n" * 70), max_size=20))
+def test_text_without_codes_is_untouched_however_often_it_is_flushed(chunks):
+    chunks = [chunk.translate(None, b"\x1b\b\r").replace(b"\x01", b"\r\n") for chunk in chunks]
+    renderer = Renderer()
+    assert b"".join(renderer.feed(chunk) + renderer.flush() for chunk in chunks) == b"".join(chunks)
+    assert render(*chunks) == b"".join(chunks)
+
+
+@given(st.lists(STREAMS, max_size=4))
+def test_any_stream_survives_flushes_and_text_after_it_shows(chunks):
+    renderer = Renderer()
+    shown = b"".join(
+        renderer.feed(chunk) + renderer.settle() + renderer.flush() for chunk in chunks
+    )
+    assert b"the end" in shown + renderer.feed(b"\n\nthe end\n") + renderer.flush()
+
+
+def test_a_frame_after_a_flush_starts_a_new_line():
+    renderer = Renderer()
+    assert renderer.feed(b"done\n10%\r") + renderer.settle() == b"done\n"
+    assert renderer.flush() == b"10%"
+    assert renderer.feed(b"20%\r30%\n") + renderer.flush() == b"\n30%\n"
+
+
+@pytest.mark.parametrize(
+    "unit", [b"x", b"line\n", b"frame\r", b"\x1b]", b"\x1b[9", b"\x1b[999Cx", b"a\n\x1b[A", b"x\b"]
+)
+def test_holds_little_and_works_in_proportion(unit):
+    """Work is linear if the state that each chunk meets stays small."""
+    renderer, chunk = Renderer(), unit * (4096 // len(unit))
+    renderer.feed(chunk)
+    tracemalloc.start()
+    for _ in range(40):
+        renderer.feed(chunk)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 60_000
+
+
+def test_plain_text_loads_no_pattern_engine():
+    code = (
+        "import sys; from shellwrap.runner.render import Renderer;"
+        "r = Renderer(); r.feed(b'a\\r\\nb'); r.flush(); print('re' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"False\n"

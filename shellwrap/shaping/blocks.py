@@ -7,20 +7,23 @@ from collections import Counter
 from itertools import pairwise
 
 from shellwrap.config.profiles import Part
-from shellwrap.shaping import marks, templates
+from shellwrap.shaping import forms, marks, templates
 from shellwrap.shaping.lines import Line
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.volatile import steady
 
 LEADS = (Mark.TITLE, Mark.ERROR, Mark.FINDING, Mark.TROUBLE, Mark.WARNING)
 MESSAGES = (Mark.ERROR, Mark.FINDING, Mark.TROUBLE)
+STACK = (Mark.FRAME, Mark.LIBRARY)
 ATTACHED = (Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
 TASK_PREFIX = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
 BANNER = re.compile(r"\s*([=⎯-])\1{4,} .* \1{4,}")
-POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+|\S*(?:/|::)\S*")
-DECORATION = re.compile(
-    r"^[\W_]*(?:\d+\) |not ok \d+ -? ?|(?:FAIL(?:ED)?|ERROR|fail)\b\W*)?|[\s_─-]+$| [(\[][)\]]"
-    r"|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)\b.*| Time elapsed.*| stdout -+$"
+POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+")
+PATH = re.compile(r"(?<!\S)\S*(?:/|::)\S*")
+LEADER = re.compile(r"[\W_]*(?:\d+\) ?|not ok \d* ?-? ?|(?:FAIL(?:ED)?|ERROR|fail)\b\W*)?")
+SEPARATOR = re.compile(r": |(?<=\D) - | (?:✘|\[X\]) ")
+TRAILER = re.compile(
+    r"[\s_─-]+$| [(\[][)\]]|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)\b.*| Time elapsed.*| stdout -+$"
 )
 QUOTES_SOURCE = re.compile(r'\s*File "|\S+: in ')
 CHANGE = re.compile(r"\s*(?:E +)?[-+] +\S")
@@ -35,7 +38,9 @@ class Row:
         "dropped_by",
         "family",
         "indent",
-        "is_repeat", "is_routine", "is_vital",
+        "is_repeat",
+        "is_routine",
+        "is_vital",
         "line",
         "mark",
         "score",
@@ -67,22 +72,26 @@ class Block:
         self.rows = rows
         self.start = start
         self.lead = rows[0]
+        self.has_stack = any(row.mark in STACK for row in rows[1:12])
         self.has_body = sum(row.mark is not Mark.BLANK for row in rows) > 2
         self.message = message_of(rows)
         self.cause = cause_of(self)
-        headline = templates.QUOTED.sub("*", self.cause.partition("\n")[0])
+        headline = templates.QUOTED.sub("*", " ".join(self.cause.split("\n")[:3]))
         self.kind = templates.skeleton(headline)  # shared by causes that differ only in values
 
-    def label(self) -> str:
-        """What tells this block from others of its cause: a test's name, or a place."""
+    def label(self, example: Block) -> str:
+        """What tells this block from others of its cause: a test's name, a place, a value."""
         if self.lead.mark is Mark.TITLE:
             return title_name(self.lead.body)
-        places = (marks.PLACE.search(row.body) for row in self.rows[:4])
-        return next((f"{place[1]}:{place[2]}" for place in places if place), "")
+        places = (forms.PLACE.search(row.body) for row in self.rows[:4])
+        known = steady(example.lead.body).split()
+        own = [word for word in steady(self.lead.body).split() if word not in known]
+        values = " ".join(own)[:80] if len(own) <= 2 else ""
+        return next((f"{place[1]}:{place[2]}" for place in places if place), values)
 
 
 def read_rows(lines: list[Line]) -> list[Row]:
-    bodies = [without(marks.PREFIX, marks.shorten(line.text.rstrip())) for line in lines]
+    bodies = [without(forms.PREFIX, marks.shorten(line.text.rstrip())) for line in lines]
     bodies = without_task_prefixes(bodies)
     alike = [body.translate(SAME_DIGITS) for body in bodies]
     known = {body: marks.mark(body) for body in set(alike)}
@@ -90,13 +99,13 @@ def read_rows(lines: list[Line]) -> list[Row]:
     for row, family in zip(rows, templates.families(alike), strict=True):
         row.family = family
     for above, row in pairwise(rows):
-        follow_library(above, row)
+        mark_by_neighbour(above, row)
     return rows
 
 
 def without(prefix: re.Pattern[str], text: str) -> str:
     found = prefix.match(text)
-    return text[found.end() :] if found and not marks.FRAME.match(text) else text
+    return text[found.end() :] if found and not forms.FRAME.match(text) else text
 
 
 def without_task_prefixes(bodies: list[str]) -> list[str]:
@@ -110,15 +119,15 @@ def without_task_prefixes(bodies: list[str]) -> list[str]:
     }
     labels = {label for label in labels if marks.mark(label) is Mark.PLAIN}
     return [
-        marks.PREFIX.sub("", body[match.end() :], 1)
+        forms.PREFIX.sub("", body[match.end() :], 1)
         if match and match[0].rstrip() in labels
         else body
         for match, body in zip(found, bodies, strict=True)
     ]
 
 
-def follow_library(above: Row, row: Row) -> None:
-    """The source line or function name that goes with a library frame is the library's too."""
+def mark_by_neighbour(above: Row, row: Row) -> None:
+    """A frame says what the line beside it is: its source, its function, or its message."""
     is_source = row.mark is Mark.SOURCE or (
         row.indent > above.indent and row.mark in (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
     )
@@ -126,6 +135,8 @@ def follow_library(above: Row, row: Row) -> None:
         row.mark = Mark.LIBRARY
     elif above.mark is Mark.FRAME and is_source and QUOTES_SOURCE.match(above.body):
         row.mark = Mark.POINTED
+    elif above.mark is Mark.PLAIN and row.mark in STACK and above.body.endswith(":"):
+        above.mark = Mark.TROUBLE  # it introduces a stack trace
     elif row.mark is Mark.LIBRARY and above.mark is Mark.PLAIN and row.indent > above.indent:
         is_symbol = not re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
         above.mark = Mark.LIBRARY if is_symbol else above.mark
@@ -155,6 +166,9 @@ def is_list_entry(rows: list[Row], at: int) -> bool:
 def end_of_test(rows: list[Row], start: int) -> int:
     for at in range(start + 1, min(len(rows), start + 300)):
         row = rows[at]
+        is_past_stack = rows[at - 1].mark is Mark.BLANK and rows[at - 2].mark in STACK
+        if is_past_stack and row.body.startswith("[") and row.indent <= rows[start].indent:
+            return at  # the tool's own log goes on
         if row.mark in (Mark.TITLE, Mark.PASS, Mark.VERDICT) or row.body.startswith("===== "):
             return at
         if row.line.number != rows[at - 1].line.number + 1:
@@ -174,7 +188,8 @@ def end_of_diagnostic(rows: list[Row], start: int) -> int:
             break
         is_announced = lead.body.endswith(":") and at - start < 12 and row.mark is Mark.PLAIN
         is_deeper = row.indent > lead.indent or is_announced or CHANGE.match(row.body)
-        starts_another = row.mark in LEADS and marks.FINDING.match(row.body)
+        is_nested = row.mark is Mark.ERROR and lead.mark is not Mark.TITLE
+        starts_another = is_nested or (row.mark in LEADS and forms.FINDING.match(row.body))
         if starts_another or not (is_deeper or row.mark in ATTACHED):
             # A traceback's message comes after its frames.
             return at + 1 if lead.body.lstrip().startswith("Traceback") else end
@@ -184,12 +199,13 @@ def end_of_diagnostic(rows: list[Row], start: int) -> int:
 
 def split_title(title: str) -> tuple[str, str]:
     """A test's name, and the message that follows it on the same line."""
-    found = re.search(r"(?<!FAIL)(?<!ERROR)(?<!FAILED): |(?<=\D) - | (?:✘|\[X\]) ", title[6:])
-    return (title[: 6 + found.start()], title[6 + found.end() :]) if found else (title, "")
+    start = found.end() if (found := LEADER.match(title)) else 0
+    found = SEPARATOR.search(title, start)
+    return (title[start : found.start()], title[found.end() :]) if found else (title[start:], "")
 
 
 def title_name(title: str) -> str:
-    return DECORATION.sub("", steady(split_title(title[: marks.LONGEST])[0]))[:100]
+    return TRAILER.sub("", steady(split_title(title[: marks.LONGEST])[0]))[:100].strip()
 
 
 def test_name(title: str) -> str:
@@ -215,12 +231,12 @@ def message_of(rows: list[Row]) -> list[Row]:
 
 
 def cause_of(block: Block) -> str:
-    texts = [row.body for row in block.message]
+    texts = [steady(row.body) for row in block.message]
     if block.lead.mark is Mark.TITLE:
         name, said = split_title(block.lead.body)
         own = [word for word in re.findall(r"\w{5,}", name) if re.search(r"_|[a-z][A-Z]", word)]
         for word in own[:4]:
             texts = [text.replace(word, "") for text in texts]
-        texts = texts or [said]
-    plain = (POSITION.sub("", marks.PLACE.sub("", steady(text))) for text in texts)
+        texts = [PATH.sub("", text) for text in texts] or [steady(said)]
+    plain = (POSITION.sub("", forms.PLACE.sub("", text)) for text in texts)
     return "\n".join(" ".join(text.split()).lstrip("^-~ ") for text in plain)

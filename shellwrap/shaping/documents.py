@@ -10,7 +10,6 @@ from itertools import accumulate, groupby
 from typing import Any
 
 from shellwrap.shaping import records
-from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, keep_all, size, tokens
 
 Cut = tuple[int, int, str]  # start, end, note
@@ -55,7 +54,7 @@ def members_of(text: str, start: int) -> list[Member]:
     return members
 
 
-def select(lines: list[Line], job: Job, is_reply: bool) -> list[Line]:
+def select(lines: list[Line], is_reply: bool, budget: int) -> list[Line]:
     """Shape the JSON documents that the lines hold. Returns the other lines."""
     text = "\n".join(line.text for line in lines)
     starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
@@ -68,8 +67,7 @@ def select(lines: list[Line], job: Job, is_reply: bool) -> list[Line]:
         last = bisect_right(starts, end - 1) if end else at + 1
         if end and end - starts[at] > 1000 and end - starts[at] > len(text) / 20:
             document = lines[at:last]
-            budget = job.budget_or(records.BUDGET)
-            cuts = plan(text[starts[at] : end], size(document), budget, is_reply, job.cap)
+            cuts = plan(text[starts[at] : end], size(document), budget, is_reply)
             apply(document, cuts)
         else:
             rest += lines[at:last]
@@ -84,12 +82,12 @@ def end_of_document(text: str, start: int) -> int | None:
         return None
 
 
-def plan(text: str, cost: int, budget: int, is_reply: bool, cap: int) -> list[Cut]:
+def plan(text: str, cost: int, budget: int, is_reply: bool) -> list[Cut]:
     members = members_of(text, 0)
     keys = {member.key for member in members}
     if is_reply and "id" in keys and keys & {"url", "html_url", "web_url", "state", "created_at"}:
         return list(runs(members, [not is_outcome(member) for member in members], "keys"))
-    return list(cuts_within(text, 0, budget, cap, 0)) if cost > budget else []
+    return list(cuts_within(text, 0, budget, 0)) if cost > budget else []
 
 
 def is_outcome(member: Member) -> bool:
@@ -97,7 +95,7 @@ def is_outcome(member: Member) -> bool:
     return is_small and bool(OUTCOME.search(member.key))
 
 
-def cuts_within(text: str, start: int, budget: int, cap: int, depth: int) -> Iterator[Cut]:
+def cuts_within(text: str, start: int, budget: int, depth: int) -> Iterator[Cut]:
     if text[start] not in "[{" or depth > MAX_DEPTH:
         return
     members = members_of(text, start)
@@ -115,7 +113,7 @@ def cuts_within(text: str, start: int, budget: int, cap: int, depth: int) -> Ite
     yield from cuts
     for member, is_cut in zip(members, unwanted, strict=True):
         if not is_cut and member.end - member.value_start > 200:
-            yield from cuts_within(text, member.value_start, budget, cap, depth + 1)
+            yield from cuts_within(text, member.value_start, budget, depth + 1)
 
 
 def is_filler(member: Member) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from itertools import groupby
 
-from shellwrap.shaping import groups, marks, templates
+from shellwrap.shaping import forms, groups, marks, templates
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Line, keep_all, shown_size, tokens
 
@@ -146,4 +146,4 @@ def select_tree(lines: list[Line], job: Job, budget: int) -> None:
 
 
 def is_trouble(line: Line) -> bool:
-    return bool(marks.TROUBLE.search(line.text[: marks.LONGEST].lower()))
+    return bool(forms.TROUBLE.search(line.text[: marks.LONGEST].lower()))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
-from shellwrap.shaping import marks, templates
+from shellwrap.shaping import forms, marks, templates
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, size, tokens
 
@@ -51,7 +51,7 @@ def sample(records: Sequence[Record], costs: Sequence[int], budget: int) -> dict
     budget -= costs[0]
     troubles: dict[str, int] = {}
     for at, record in enumerate(records):
-        if found := marks.TROUBLE.findall(" ".join(record.values())[:2000].lower()):
+        if found := forms.TROUBLE.findall(" ".join(record.values())[:2000].lower()):
             troubles.setdefault(" ".join(found), at)
     wanted = [(at, "mentions a failure") for at in list(troubles.values())[:6]]
     wanted += [(at, "differs from the other items") for at in templates.odd_records(records)]

@@ -4,34 +4,22 @@ from __future__ import annotations
 
 import re
 
-from shellwrap.shaping import blocks, marks, ranking
+from shellwrap.shaping import blocks, causes, marks, ranking, scores
 from shellwrap.shaping.blocks import Block, Row
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Line, size, tokens
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.ranking import ESSENTIAL, K
+from shellwrap.shaping.scores import ESSENTIAL, FAILURE, LONG_FAILURE, UNKNOWN, Plan
 from shellwrap.shell.intent import Kind
 
 RULER = re.compile(r"([⎯─━═·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
+FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?:fail|error)|FAIL|fail\w*:? [1-9]")
 SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){6}")
 
 
-class Plan:
-    """How much a kind of report may show."""
-
-    def __init__(self, budget: int, context: int, floor: int, rare: int, crowd: int) -> None:
-        self.budget = budget  # tokens for essential lines
-        self.context = context  # lesser lines are added only up to this total
-        self.floor = floor  # the lowest score worth showing
-        self.rare = rare  # the score of a rare line
-        self.crowd = crowd  # this many lines alike are routine
-
-
-FAILURE = Plan(budget=3000, context=500, floor=45, rare=52, crowd=6)
-LONG_FAILURE = Plan(budget=1800, context=1400, floor=5, rare=50, crowd=6)
-CLEAN_WORK = Plan(budget=1200, context=130, floor=45, rare=46, crowd=4)
-UNKNOWN = Plan(budget=2500, context=2000, floor=40, rare=56, crowd=25)
-LIVE = Plan(budget=800, context=150, floor=45, rare=50, crowd=4)
+UNKNOWN_KINDS = 40  # of line, from which a failed run counts as a long log
+MANY_PASSES = 800  # tokens
+HUGE_LINE = 4000  # characters
 SMALL_UNKNOWN = 1000  # tokens: an answer of this size is most likely wanted whole
 
 
@@ -39,50 +27,73 @@ def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
     rows = blocks.read_rows(lines)
     job.apply_marks(rows)
     found = blocks.find_blocks(rows)
-    plan = plan or plan_for(rows, found, job)
-    ranking.rank_blocks(rows, found, job.failed)
-    ranking.rank_rare(rows, found, plan.crowd, plan.rare)
-    ranking.rank_surroundings(rows, found)
-    ranking.rank_verdicts(rows)
-    if job.is_live:
-        ranking.rank_ready(rows)
-    if job.failed:
-        ranking.favour_late(rows)
-    head = job.setting("head") if job.has_head else 0
-    ranking.rank_ends(rows, head or 0, job.setting("tail") or 0)
+    failed = job.failed or reports_failure(rows)
+    plan = plan or plan_for(rows, found, job, failed)
+    rank(rows, found, job, plan, failed)
     if plan is UNKNOWN and job.budget is None:
-        if size(lines) <= SMALL_UNKNOWN:
-            offer_all(rows, "short answer")
-        elif is_prose(rows):
-            offer_all(rows, "prose")
-            plan = Plan(job.cap, job.cap, 0, 0, 0)
+        plan = plan_for_answer(rows, job)
     job.apply_rules(rows, found)
     if job.budget is None:
         spend(rows, plan.budget, plan.context, plan.floor)
     else:
         spend(rows, job.budget, job.budget, min(plan.floor, 20))
     for row in rows:
-        row.line.reported = plan is not UNKNOWN or row.line.reason not in ("prose", "short answer")
+        row.line.reported = row.why not in ("prose", "short answer")
         row.line.title = row.mark is Mark.TITLE
         row.line.pinned |= row.mark in (Mark.TITLE, Mark.VERDICT) or row is rows[-1]
 
 
-def plan_for(rows: list[Row], found: list[Block], job: Job) -> Plan:
+def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool) -> None:
+    is_clean = plan is scores.CLEAN_WORK and has_verdict(rows)
+    causes.rank(rows, found, causes.leads(found, failed, is_clean))
+    ranking.rank_rare(rows, found, plan.crowd, plan.rare)
+    ranking.rank_verdicts(rows, plan is LONG_FAILURE)
+    if plan is LONG_FAILURE:
+        ranking.favour_late(rows, found)
+    ranking.rank_surroundings(rows, found, plan.dull)
+    if plan is LONG_FAILURE:
+        ranking.favour_short(rows)
     if job.is_live:
-        return LIVE
-    if job.failed:
+        ranking.rank_ready(rows)
+    head = job.setting("head") if job.has_head else 0
+    ranking.rank_ends(rows, head or 0, job.setting("tail") or 0)
+
+
+def plan_for_answer(rows: list[Row], job: Job) -> Plan:
+    """Output of no known kind from a command that succeeded is most likely what was wanted."""
+    is_short = size([row.line for row in rows]) <= SMALL_UNKNOWN
+    if is_short or is_prose(rows):
+        offer_all(rows, "short answer" if is_short else "prose")
+    elif size([row.line for row in rows if row.score >= UNKNOWN.floor]) > FAILURE.budget:
+        ranking.favour_ends(rows)
+        return Plan(UNKNOWN.budget, UNKNOWN.context, UNKNOWN.floor - 6, 0, 0)
+    return Plan(job.cap, job.cap, UNKNOWN.floor, 0, 0)
+
+
+def plan_for(rows: list[Row], found: list[Block], job: Job, failed: bool) -> Plan:
+    if job.is_live:
+        return scores.LIVE
+    if failed:
         # The more text there is of no known kind, the likelier it is to hold the cause.
         in_blocks = {id(row) for block in found for row in block.rows}
         plain = [row for row in rows if row.mark is Mark.PLAIN and id(row) not in in_blocks]
-        return LONG_FAILURE if len({row.family for row in plain}) > K.get("n", 50) else FAILURE
-    return CLEAN_WORK if is_work(rows, job) else UNKNOWN
+        return LONG_FAILURE if len({row.family for row in plain}) > UNKNOWN_KINDS else FAILURE
+    return scores.CLEAN_WORK if is_work(rows, job) else UNKNOWN
+
+
+def has_verdict(rows: list[Row]) -> bool:
+    return any(row.mark is Mark.VERDICT for row in rows[-12:])
+
+
+def reports_failure(rows: list[Row]) -> bool:
+    """A pipe or a later command may hide a failed run's status."""
+    return any(row.mark is Mark.VERDICT and FAILING.search(row.body) for row in rows[-40:])
 
 
 def is_work(rows: list[Row], job: Job) -> bool:
     """Whether this is a test run, a build or an install, whose details matter only on failure."""
     busy = sum(row.line.alike for row in rows if row.mark in (Mark.PASS, Mark.PROGRESS))
-    has_verdict = any(row.mark is Mark.VERDICT for row in rows[-12:])
-    return job.is_work or (busy >= 5 and has_verdict) or busy > len(rows) / 2
+    return job.is_work or (busy >= 5 and has_verdict(rows)) or busy > len(rows) / 2
 
 
 def is_finished_work(lines: list[Line], job: Job) -> bool:
@@ -91,10 +102,9 @@ def is_finished_work(lines: list[Line], job: Job) -> bool:
         return False
     rows = blocks.read_rows(lines)
     signs = sum(row.mark in (Mark.PASS, Mark.PROGRESS, Mark.TITLE) for row in rows)
-    has_verdict = any(row.mark is Mark.VERDICT for row in rows[-12:])
     is_named = any(step.kind is Kind.WORK for step in job.steps)
     is_data = rows[0].body[:1] in ("{", "<") or "json" in job.command.lower()
-    return not is_data and (signs >= 5) + has_verdict + is_named >= 2
+    return not is_data and (signs >= 5) + has_verdict(rows) + is_named >= 2
 
 
 def is_prose(rows: list[Row]) -> bool:
@@ -147,9 +157,9 @@ def show(row: Row) -> None:
 def select_within_limit(lines: list[Line], reason: str) -> None:
     """The agent chose these lines itself: only passing tests and huge lines go."""
     rows = blocks.read_rows(lines)
-    passes = sum(row.mark is Mark.PASS for row in rows)
+    is_many = size([row.line for row in rows if row.mark is Mark.PASS]) > MANY_PASSES
     for row in rows:
-        if row.mark is Mark.PASS and passes >= 5 and row is not rows[-1]:
+        if row.mark is Mark.PASS and is_many and row is not rows[-1]:
             row.line.cut(row.mark.value)
         else:
             row.line.keep(reason)
@@ -158,5 +168,5 @@ def select_within_limit(lines: list[Line], reason: str) -> None:
 
 def clip_generated(line: Line) -> None:
     text = line.shown or ""
-    if len(text) > 1000 and text.count(" ") < len(text) / 12:
-        line.clip(500, marks.focus(text))
+    if len(text) > HUGE_LINE and text.count(" ") < len(text) / 12:
+        line.clip(1000, marks.focus(text))

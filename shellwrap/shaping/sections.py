@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from shellwrap.shaping import blocks, groups, report
+from shellwrap.shaping import blocks, groups, prefixes, report, scores
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, keep_all, size
 from shellwrap.shaping.marks import Mark
@@ -84,11 +84,16 @@ def select_mixed(lines: list[Line], steps: list[Step], job: Job) -> None:
     if lines and kinds <= {Kind.LIST, Kind.SEARCH, Kind.DIFF}:
         select_answer(lines, kinds, job, limited)
     elif lines and limited:
-        select_owed(lines, job)
-    elif lines and Kind.FILTERED in kinds and size(lines) <= job.budget_or(groups.BUDGET):
-        report.select_within_limit(lines, "passed the command's own filter")
+        select_owed(lines, job, Kind.CHOSEN in kinds)
+    elif lines and is_answer(lines, kinds, job):
+        report.select_within_limit(lines, "the answer to the command's question")
     elif lines:
         select_by_content(lines, job, Kind.WRITE in kinds)
+
+
+def is_answer(lines: list[Line], kinds: set[Kind], job: Job) -> bool:
+    is_asked = Kind.FILTERED in kinds and not (job.failed and Kind.WORK in kinds)
+    return is_asked and size(lines) <= job.budget_or(groups.BUDGET)
 
 
 def take_hits(lines: list[Line], job: Job, limited: bool, alone: bool) -> list[Line]:
@@ -114,12 +119,23 @@ def select_answer(lines: list[Line], kinds: set[Kind], job: Job, limited: bool) 
         report.clip_generated(line)
 
 
-def select_owed(lines: list[Line], job: Job) -> None:
-    report.select_within_limit(lines, "asked for")
+def select_owed(lines: list[Line], job: Job, is_chosen: bool = False) -> None:
+    from shellwrap.shaping import documents
+
+    if is_chosen:
+        keep_all(lines, "asked for")
+    else:
+        report.select_within_limit(lines, "within the command's own limit")
+        for line in lines:
+            if line.partial:  # a huge line of JSON loses less by items than by a clip
+                documents.select([line], is_reply=False, budget=groups.BUDGET)
+    prefixes.print_once(lines)
     if sum(len(line.shown) + 1 for line in lines if line.shown is not None) > job.cap:
         for line in lines:
             line.cut("over the client's cap")
-        report.select(lines, job, report.Plan(job.cap // 5, job.cap // 5, 1, 56, 25))
+            line.heading = ""
+        if lines := documents.select(lines, is_reply=False, budget=job.cap // 6):
+            report.select(lines, job, scores.within(job.cap // 5))
 
 
 def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> None:
@@ -132,9 +148,10 @@ def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> No
             keep_all(lines, "tree")
             listings.select_tree(lines, job, job.budget_or(records.BUDGET))
             return
-        lines = documents.select(lines, job, is_reply)
+        lines = documents.select(lines, is_reply, job.budget_or(records.BUDGET))
     if lines:
         report.select(lines, job)
+        prefixes.print_once(lines)
 
 
 def has_passes(lines: list[Line]) -> bool:
@@ -158,7 +175,7 @@ def select_with_reads(lines: list[Line], steps: list[Step], job: Job) -> None:
             for line in rest:
                 line.cut("over the client's cap")
                 line.exact = False
-            report.select(rest, job, report.Plan(job.cap // 15, job.cap // 15, 45, 52, 6))
+            report.select(rest, job, scores.within(job.cap // 15))
 
 
 def lines_within(lines: list[Line], room: int) -> int:

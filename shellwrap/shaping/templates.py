@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 from shellwrap.shaping.volatile import TIME
 
@@ -37,11 +38,22 @@ def families(bodies: Sequence[str]) -> list[str]:
     return [keys[skeletons[body]] for body in bodies]
 
 
-def fields(text: str) -> dict[Hashable, str]:
-    return dict(enumerate(FIELD.findall(re.sub(TIME, "", text))))
+def odd_lines(texts: Sequence[str]) -> list[int]:
+    """Of lines that share a template, the positions of those with an unusual field."""
+    by_width = defaultdict(list)
+    for at, text in enumerate(texts):
+        fields = FIELD.findall(re.sub(TIME, "", text))
+        by_width[len(fields)].append((at, dict(enumerate(fields))))
+    odd = []
+    for group in sorted(by_width.values(), key=len):
+        if len(group) >= 20:
+            odd += [group[at][0] for at in odd_records([fields for _, fields in group])]
+        elif len(group) * 50 <= len(texts) and len(by_width) < 6:
+            odd.append(group[0][0])
+    return odd
 
 
-def odd_records(records: Sequence[Mapping[Hashable, str]]) -> list[int]:
+def odd_records(records: Sequence[Mapping[Any, str]]) -> list[int]:
     """The positions of records that hold a value, a form or a field that few others do.
 
     One example of each oddity comes first, the rarest leading; further examples follow.

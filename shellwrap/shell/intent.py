@@ -15,7 +15,7 @@ class Kind(Enum):
     LIST = "listing"
     DIFF = "diff"
     CHOSEN = "requested text"  # help, comments, named fields
-    FILTERED = "filtered output"
+    FILTERED = "filtered output"  # or the answer to a question, such as a history
     WRITE = "reply to a write"
     WORK = "tests, build or install"
     ECHO = "echo"
@@ -42,8 +42,12 @@ GIT = {
     **dict.fromkeys(("ls-files", "ls-tree", "status"), Kind.LIST),
     **dict.fromkeys(("diff", "show", "format-patch", "range-diff"), Kind.DIFF),
 }
+GIT_TEXT = names("log reflog shortlog branch tag config remote worktree")
+INTERPRETERS = names("python node bun deno ruby perl php")
 CHOOSING = names("--help --jq --format --pretty --template --query --comments --oneline")
-WORK = re.compile(r"(?:^|[:_./-])(?:\w*tests?|build|install|lint|compile|make|ci|sync)(?:$|[:_.-])")
+WORK = re.compile(
+    r"(?:^|[:_.-])(?:\w*tests?|build|install|lint|typecheck|compile|make|ci|sync)(?:$|[:_.-])"
+)
 WRITES = names("POST PUT PATCH -XPOST -XPUT -XPATCH -d --data --data-raw -f -F --field --raw-field")
 RANGE = re.compile(r"(\d+)(?:,(\+?)(\d+))?p")
 COUNT = re.compile(r" (?:-n ?|--lines[= ]|-)([+-]?\d{1,9})\b")
@@ -116,8 +120,16 @@ def kind_of(call: Call) -> Kind:
         return Kind.CHOSEN
     if (program == "curl" or "api" in words[:1]) and "graphql" not in " ".join(words[:2]):
         return Kind.OTHER if WRITES.isdisjoint(words) else Kind.WRITE
-    named = [word for word in [program, *words] if word[:1] != "-" and " " not in word][:3]
+    if is_inline_script(program, words) or (program == "git" and git_verb(words) in GIT_TEXT):
+        return Kind.FILTERED
+    named = [word for word in [program, *words] if not re.search(r"^-|[ /$]", word)][:3]
     return Kind.WORK if any(map(WORK.search, named)) else Kind.OTHER
+
+
+def is_inline_script(program: str, words: list[str]) -> bool:
+    """The agent wrote it just now, to print what it wants to know."""
+    is_inline = not words or not {"-c", "-e", "-p", "-", "--eval"}.isdisjoint(words[:2])
+    return is_inline and program.rstrip("0123456789.") in INTERPRETERS
 
 
 def git_verb(words: list[str]) -> str:

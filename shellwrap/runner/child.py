@@ -62,7 +62,8 @@ class Child:
         self.streams = streams
         self.on_terminal = on_terminal
         self.apart = apart
-        self.output: int | None = None
+        self.output: int | None = None  # where we read
+        self.master: int | None = None  # the terminal, unless a person has its keys
         self.stream: tuple[int, int] | None = None
         self.keeper: Keeper | None = None
         self.status: int | None = None  # negative for a signal
@@ -75,6 +76,7 @@ class Child:
         try:
             if self.streams:
                 self.output, theirs = terminal.open_output(self.on_terminal)
+                self.master = self.output if os.isatty(theirs) else None
                 self.stream = processes.identity(theirs)
                 variables = environment.quiet(variables)
             self.keeper = Keeper(self.output, self.stream, self.apart)
@@ -103,6 +105,21 @@ class Child:
             self.status = os.waitstatus_to_exitcode(status) if pid else None
         return self.status
 
+    def start_relay(self) -> None:
+        from shellwrap.runner import relay
+
+        if self.keeper and self.master is not None and (pipe := relay.start(self.master)):
+            self.inputs[pipe] = self.inputs.pop(self.master)
+            former, self.output = self.keeper, pipe
+            self.keeper = Keeper(pipe, self.stream, self.apart)
+            self.keeper.guard(self.pid)
+            former.close()
+
+    def is_relay_finishing(self) -> bool:
+        """Whether every writer has gone, so that the end of the output is sure to come."""
+        master = self.master
+        return master is not None and master != self.output and terminal.is_abandoned(master)
+
     def notify(self, number: int) -> None:
         os.kill(self.pid, number)
 
@@ -124,11 +141,9 @@ class Child:
                 self.poll()
         if self.keeper:
             self.keeper.close()
-        self.close_output()
-
-    def close_output(self) -> None:
-        if self.output is not None:
-            os.close(self.output)
+        for descriptor in {self.output, self.master}:
+            if descriptor is not None:
+                os.close(descriptor)
 
 
 class Guest(Child):

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
+from shellwrap.errors import ShellwrapError
 from shellwrap.runner.signals import signal
 
 TYPE_CHECKING = False
@@ -44,13 +45,15 @@ class Keeper:
         python = [sys.executable, "-P", "-m", __name__, " ".join(map(str, self.stream or ()))]
         argv = ["sh", "-c", SCRIPT, "shellwrap-keeper", *python]
         environment = {**os.environb, b"PYTHONPATH": os.fsencode(os.pathsep.join(sys.path))}
+        if sys.flags.ignore_environment:
+            environment.pop(b"PYTHONHOME", None)
         try:
             self.pid = os.posix_spawn(
                 "/bin/sh", argv, environment, file_actions=actions, **own_group(self.apart)
             )
-        except OSError:
+        except OSError as error:
             os.close(self.orders)
-            raise
+            raise ShellwrapError(f"cannot start /bin/sh: {error.strerror}") from None
         finally:
             os.close(reader)
 
@@ -134,7 +137,6 @@ def main(stream: str, pid: str, late: str) -> None:
     from shellwrap.runner.tree import Tree
 
     os.setsid()
-    os.chdir("/")
     os.closerange(OUTPUT + 1, os.sysconf("SC_OPEN_MAX"))
     if late:
         store_late_output()

@@ -66,15 +66,15 @@ class PageTurner:
         """Whether some program wants single keys from the terminal."""
         import termios
 
-        assert self.child.output is not None
+        master = self.child.master
+        assert master is not None
         try:
-            if termios.tcgetattr(self.child.output)[3] & termios.ICANON:
+            if termios.tcgetattr(master)[3] & termios.ICANON:
                 return False
-            os.write(self.child.output, keys)
-        except termios.error:  # a pipe
+            termios.tcflush(master, termios.TCOFLUSH)  # unread keys must not block these
+            os.write(master, keys)
+        except (OSError, termios.error):
             return False
-        except OSError:  # the last keys are still unread
-            pass
         return True
 
     def stop(self) -> None:

@@ -53,7 +53,7 @@ def read(descriptor: int) -> bytes | None:
     """What is waiting, or None at the end of the output."""
     chunks, size = [], 0
     try:
-        while size < BATCH and (chunk := os.read(descriptor, 65536)):
+        while size < BATCH and (chunk := os.read(descriptor, BATCH)):
             chunks.append(chunk)
             size += len(chunk)
     except BlockingIOError:
@@ -74,7 +74,7 @@ def write(descriptor: int, data: bytes) -> None:
 
 
 def is_abandoned(descriptor: int) -> bool:
-    """Whether the reader of a pipe or socket has gone."""
+    """Whether the other end of a pipe, socket or terminal has been closed."""
     poller = select.poll()
     poller.register(descriptor, select.POLLOUT)
     return any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0))

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 TICK = 0.1  # seconds
 LINGER = 0.25  # how long background processes may go on printing after the command's end
-BUFFERED = 2 * 1024**2  # more than a pipe or terminal can hold when the command ends
+BUFFERED = 4 * 1024**2  # more than a pipe or terminal can hold when the command ends
+FLOOD = 2 * 1024**2  # bytes, from which a relay pays
 KEEPER_DEATH = 0.05  # how long a signal to the whole group may take to kill the keeper
 
 
@@ -90,11 +91,9 @@ class Watch:
             return until_tick
         return min(until_tick, (now - self.closed_at) / 4)
 
-    def wait(self, seconds: float) -> list[int]:
-        found = terminal.ready(list(self.handlers), max(seconds, 0))
-        for descriptor in found:
+    def wait(self, seconds: float) -> None:
+        for descriptor in terminal.ready(list(self.handlers), max(seconds, 0)):
             self.handlers[descriptor]()
-        return found
 
     def pause(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -112,20 +111,23 @@ class Watch:
             self.size += len(data)
             self.tail = data[-32:]
             self.sink.feed(data)
+            if self.size - len(data) < FLOOD <= self.size:
+                self.child.start_relay()
 
     def drain(self, linger: float = LINGER) -> None:
         """Read all that is already written, however slow we are, and wait a little for more."""
         deadline, enough = time.monotonic() + linger, self.size + BUFFERED
         while self.output_is_open:
             left = deadline - time.monotonic()
-            busy = self.child.output in self.wait(left)
-            if left <= 0 and (not busy or self.size > enough):
+            size, finishing = self.size, self.child.is_relay_finishing()
+            self.wait(TICK if finishing else left)
+            if left <= 0 and not finishing and (self.size == size or self.size > enough):
                 break
 
     def tick(self) -> None:
         self.sink.tick()
         self.ticked_at = time.monotonic()
-        if self.output_is_open and 0 not in self.child.streams:  # else a person has the keys
+        if self.output_is_open and self.child.master is not None:
             self.pages.tick(self.size, self.tail)
         if self.signals and self.output_is_open and terminal.is_abandoned(1):
             self.end(signal.SIGPIPE)

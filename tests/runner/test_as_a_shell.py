@@ -64,7 +64,8 @@ def test_the_program_runs_once_with_the_arguments_as_typed(words, status, form):
     [
         r"printf '%0300d\n' 7; printf 'a\tb \r\n\n'",
         r"printf 'caf\351\0\n\342\202'; sleep 0.3; printf '\254 end\n'",
-        "git init -q; git status --porcelain; touch 'a b' c; git status -z; rm a* c; echo '{\"a\":[1,2]}'",
+        "git init -q; git status --porcelain; touch 'a b' c; git status -z; rm a* c",
+        "echo '{\"ids\":[1,2,3,4,5,6,7,8,9]}'",
         "echo out; echo err >&2; echo out; echo err >/dev/stderr",
         'cat <<"E"\n$HOME stays\nE\ncat <<E | wc -c\n' + "x" * 20_000 + "\nE",
         "diff <(echo a) <(echo b); echo x | tee >(cat >y) >/dev/null",

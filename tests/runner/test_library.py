@@ -65,7 +65,7 @@ def state():
     return os.listdir("/dev/fd"), handlers, dict(os.environ), os.getcwd(), threading.active_count()
 
 before = state()
-for command in ("cat", "seq 3000", "sleep 1 &", ["no-such-program"], "sleep 300"):
+for command in ("cat", "seq 900000", "sleep 1 &", ["no-such-program"], "sleep 300"):
     shellwrap.run(command, cwd="/", timeout=1.5)
 signal.signal(signal.SIGUSR1, signal.default_int_handler)
 try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from support import call, run_id, shell
-from waiting import is_running, need, pids_in, read_until, start, until
+from waiting import is_running, pids_in, read_until, start, until
 
 FAMILY = "seq 900; echo reached step two; sleep 300 & echo $! >>pids; echo $$ >>pids; wait"
 ORPHAN = "(sleep 300 & echo $! >>pids);"
@@ -49,7 +49,7 @@ raise SystemExit(3)"""
     assert process.returncode == 3
 
 
-@pytest.mark.parametrize("stubborn", ["", "trap '' TERM;"])
+@pytest.mark.parametrize("stubborn", ["", "trap '' TERM;", "seq 900000;"])
 def test_the_command_ends_if_we_are_killed_without_warning(stubborn):
     with start("shellwrap", "-c", stubborn + ORPHAN + FAMILY) as process:
         pids = pids_in("pids", 3)
@@ -102,15 +102,19 @@ def test_a_servers_ready_line_shows_while_it_runs(ready):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("tool", ["true", "ls"], ids=["terminal", "pipe"])
+@pytest.mark.parametrize("tool", ["true", "ls", "seq 900000"], ids=["terminal", "pipe", "flood"])
 def test_a_background_process_lives_on_and_its_output_can_be_recalled(tool):
     Path(".env").write_text("API_KEY=plum7431zebra\n")
     later = f"{UNTIL_GO}; . ./.env; echo using $API_KEY; seq 30000 && echo alive >mark"
     done = shell(f"{tool}; ({later}) & echo started")
-    assert (done.returncode, done.stdout.splitlines()[0]) == (0, b"started")
     Path("go").touch()
+    assert (done.returncode, b"started" in done.stdout.splitlines()) == (0, True)
     until(Path("mark").exists)
-    recall = ["shellwrap", "recall", run_id(done.stdout)]
+    recall = [
+        "shellwrap",
+        "recall",
+        run_id(done.stdout.partition(b"later output")[2].split(b"]")[0]),
+    ]
     until(lambda: b"30000" in call(*recall, "--grep", "^30000").stdout.replace(b"^30000", b""))
     assert b"using [masked]" in call(*recall).stdout
 
@@ -128,7 +132,7 @@ def test_a_flood_from_the_background_does_not_hold_the_call():
 
 
 @pytest.mark.parametrize("tool", ["true", "ls"], ids=["terminal", "pipe"])
-@pytest.mark.parametrize("count", [900, 4096, 60000, 300000])
+@pytest.mark.parametrize("count", [900, 4096, 60000, 315500, 900000])
 def test_the_tail_is_never_lost(tool, count):
     lines = shell(f"{tool}; seq {count}; printf 'last words'").stdout.splitlines()
     assert lines[-3:-1] == [b"%d" % count, b"last words"]
@@ -141,7 +145,6 @@ def test_progress_frames_do_not_flood():
 
 @pytest.mark.parametrize("source", ["yes 'the same line again'", r"tr '\0' x </dev/zero"])
 def test_memory_stays_flat(source):
-    need("yes")
     measure = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:]);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"

@@ -62,7 +62,7 @@ def test_so_does_a_script_that_it_calls(command, monkeypatch):
     need("less", "more")
     monkeypatch.setenv("GIT_PAGER", "less")
     words = in_deep_script(command).stdout.translate(None, b"+:").split()
-    assert words[-500:] == Path("a b").read_bytes().split()
+    assert list(filter(bytes.isdigit, words))[-500:] == Path("a b").read_bytes().split()
 
 
 def test_a_pager_that_takes_no_keys_is_stopped_and_named():

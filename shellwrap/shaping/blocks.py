@@ -26,6 +26,7 @@ TRAILER = re.compile(
     r"[\s_─-]+$| [(\[][)\]]|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)\b.*| Time elapsed.*| stdout -+$"
 )
 QUOTES_SOURCE = re.compile(r'\s*File "|\S+: in ')
+FILE_HEADING = re.compile(r"(?:\S*/)?([^\s/]+\.\w+)")
 CHANGE = re.compile(r"\s*(?:E +)?[-+] +\S")
 SAME_DIGITS = str.maketrans("23456789", "11111111")
 
@@ -68,7 +69,8 @@ class Row:
 
 
 class Block:
-    def __init__(self, rows: list[Row], start: int) -> None:
+    def __init__(self, rows: list[Row], start: int, file: str) -> None:
+        self.file = file  # from a heading above, for tools that name each file once
         self.rows = rows
         self.start = start
         self.lead = rows[0]
@@ -83,6 +85,8 @@ class Block:
         """What tells this block from others of its cause: a test's name, a place, a value."""
         if self.lead.mark is Mark.TITLE:
             return title_name(self.lead.body)
+        if self.file and (position := re.match(r"\s+(\d+):\d", self.lead.body)):
+            return f"{self.file}:{position[1]}"
         places = (forms.PLACE.search(row.body) for row in self.rows[:4])
         known = steady(example.lead.body).split()
         own = [word for word in steady(self.lead.body).split() if word not in known]
@@ -135,22 +139,24 @@ def mark_by_neighbour(above: Row, row: Row) -> None:
         row.mark = Mark.LIBRARY
     elif above.mark is Mark.FRAME and is_source and QUOTES_SOURCE.match(above.body):
         row.mark = Mark.POINTED
-    elif above.mark is Mark.PLAIN and row.mark in STACK and above.body.endswith(":"):
-        above.mark = Mark.TROUBLE  # it introduces a stack trace
-    elif row.mark is Mark.LIBRARY and above.mark is Mark.PLAIN and row.indent > above.indent:
-        is_symbol = not re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
-        above.mark = Mark.LIBRARY if is_symbol else above.mark
+    elif above.mark is Mark.PLAIN and row.mark in STACK:
+        is_sentence = re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
+        if above.body.endswith(":") or (is_sentence and row.indent > above.indent):
+            above.mark = Mark.TROUBLE
+        elif row.mark is Mark.LIBRARY and row.indent > above.indent:
+            above.mark = Mark.LIBRARY
 
 
 def find_blocks(rows: list[Row]) -> list[Block]:
-    blocks, at = [], 0
+    blocks, at, file = [], 0, ""
     while at < len(rows):
         if rows[at].mark in LEADS:
             is_test = rows[at].mark is Mark.TITLE and not is_list_entry(rows, at)
             end = end_of_test(rows, at) if is_test else end_of_diagnostic(rows, at)
-            blocks.append(Block(rows[at:end], at))
+            blocks.append(Block(rows[at:end], at, file))
             at = end
         else:
+            file = found[1] if (found := FILE_HEADING.fullmatch(rows[at].body)) else file
             at += 1
     return blocks
 
@@ -210,7 +216,7 @@ def title_name(title: str) -> str:
 
 def test_name(title: str) -> str:
     """The part of a name that a test's report and its line in a summary have in common."""
-    last = re.split(r"::| [>›] |^at \w+ of ", title_name(title))[-1]
+    last = re.split(r"::| [>›#] |^at \w+ of ", title_name(title))[-1]
     return re.sub(r"^[\w.]+\.(?=\w+(?:\[|$))", "", last)
 
 

@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 
 from shellwrap.shaping import forms
-from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, test_name
+from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, test_name, title_name
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.scores import ESSENTIAL, QUIET
 
@@ -39,6 +39,10 @@ def rank(rows: list[Row], blocks: list[Block], scores: dict[Mark, int]) -> None:
     for row in firsts.values():
         if row.is_repeat:  # wherever it stands, an error of a new kind is news
             row.offer(ESSENTIAL + 10, Mark.ERROR.value)
+    names = {title_name(block.lead.body) for block in blocks if block.lead.mark is Mark.TITLE}
+    for row in rows if len(names) > BARE_NAMES else ():
+        if row.mark is Mark.PLAIN and row.indent and title_name(row.body) in names:
+            row.is_repeat = True  # a closing list of the failures
     for recap, original in recaps.items():
         recap.lead.is_repeat = True
         recap.lead.offer(30 if original.lead.is_repeat else 50, "names a failure reported in full")
@@ -91,7 +95,10 @@ def count_alike(example: Block, others: list[Block], word: str) -> None:
         return
     room = 100 if example.lead.mark in (Mark.WARNING, Mark.TROUBLE) else 320
     labels, last_file = [], ""
-    for label in dict.fromkeys(filter(None, (block.label(example) for block in others))):
+    own = example.label(example)
+    for label in dict.fromkeys(block.label(example) for block in others):
+        if label in ("", own):
+            continue
         file, _, number = label.rpartition(":")
         short = f":{number}" if file and file == last_file and number.isdigit() else label
         last_file, room = file, room - len(short) - 2
@@ -131,7 +138,7 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
             near = block.lead.mark is not Mark.TITLE and distance < 7
             row.offer(base - (22 if near else 42) - distance / 2, row.mark.value)
         elif row.mark in QUIET:
-            row.offer(base - 40 - min(distance, 40) / 3, row.mark.value)
+            row.offer(base - 47 - min(distance, 40) / 3, row.mark.value)
         elif CHANGE.match(row.body) and block.lead.mark is not Mark.WARNING:
             changes += 1
             row.offer(score - 4 - changes * (1 if detail else 4), "expected against actual")

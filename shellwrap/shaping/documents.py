@@ -136,7 +136,7 @@ def apply(lines: list[Line], cuts: list[Cut]) -> None:
     keep_all(lines, "JSON")
     cuts.sort(reverse=True)
     offset = 0
-    for line in lines:
+    for line in lines if cuts else ():  # a document that is shown whole is not touched
         text = line.text
         at = begin = offset + len(text) - len(text.lstrip())
         end, pieces, notes = offset + len(text), [], []

@@ -29,8 +29,8 @@ class Mark(Enum):
 LONGEST = 400  # characters of a line that patterns see, which bounds their time
 
 READY = re.compile(
-    r"\b(?:ready|listening|serving|started|running (?:on|at)|watching|waiting for|press \w|compiled)\b"
-    r"|localhost:\d|\d\.\d+:\d|\bport \d"
+    r"\b(?:ready|listening|serving|started|running (?:on|at)|watching|waiting for|compiled)\b"
+    r"|\bpress \w|localhost:\d|\d\.\d+:\d|\bport \d"
 )
 ALARM = re.compile(r"(?:error|exception|\bfatal|\bpanic|\btraceback|\bfail(?:ed|ure)?)\b(?![/_-])")
 WORD = re.compile(r"\w")

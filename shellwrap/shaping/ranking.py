@@ -28,7 +28,8 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
         if sizes[family] >= crowd:
             for row in group:
                 row.is_routine = True
-            rank_crowd(group, sizes[family], score, is_alone=len(groups) == 1)
+            is_main = 0.15 * (routine + rare) < sizes[family] < routine + rare
+            rank_crowd([row for row in group if not row.is_repeat], sizes[family], score, is_main)
             continue
         texts = set()
         for row in group:
@@ -37,13 +38,14 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
                 texts.add(row.body)
 
 
-def rank_crowd(group: list[Row], size: int, score: float, is_alone: bool) -> None:
+def rank_crowd(group: list[Row], size: int, score: float, is_counted: bool) -> None:
     plain = [row for row in group if row.mark is Mark.PLAIN]
     for row in plain:
         row.offer(score - 22 - 2 * math.log2(size), "one of many alike")
-    if plain and size >= 20:
+    if plain and size >= 20 and sum(row.line.alike for row in plain) > size / 2:
+        if is_counted and plain[0].score < ESSENTIAL:
+            plain[0].line.note = f"{size - 1} more like this"
         plain[0].offer(score - 4, "first of many alike")
-        plain[0].line.note = plain[0].line.note or f"{size - 1} more like this" * (not is_alone)
         for turn, at in enumerate(templates.odd_lines([row.body for row in plain])[:8]):
             plain[at].offer(score - turn, "differs from the lines like it")
 
@@ -71,7 +73,8 @@ def spread(rows: list[Row], sources: dict[int, float], decay: float, dull: int) 
         elif row.mark is not Mark.BLANK and score > 0:
             is_dull = row.is_routine or row.is_repeat or row.mark is Mark.LIBRARY
             score -= decay + is_dull
-            row.offer(score - dull * is_dull - dull / 2, "near an error")
+            loss = dull * (0.5 + is_dull / 2 + (row.is_repeat or row.mark is Mark.LIBRARY))
+            row.offer(score - loss, "near an error")
         source = sources.get(id(row), 0)
         score = 0 if source < 0 else max(score, source)
 
@@ -102,7 +105,7 @@ def rank_ends(rows: list[Row], head: int, tail: int) -> None:
     for side, score, why in ((worded[:head], 53.0, "head"), (worded[::-1][:tail], 66.0, "tail")):
         for row in side:
             if row.mark not in QUIET:
-                row.offer(score - 14 * row.is_repeat - 8 * row.is_routine * (why == "tail"), why)
+                row.offer(score - 20 * row.is_repeat - 8 * row.is_routine * (why == "tail"), why)
             score -= tokens(row.body) / 7
     if tail and worded and worded[-1].mark not in (Mark.SOURCE, Mark.LIBRARY):
         worded[-1].offer(97, "last line")

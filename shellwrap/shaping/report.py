@@ -14,13 +14,17 @@ from shellwrap.shell.intent import Kind
 
 RULER = re.compile(r"([⎯─━═·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
 FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?:fail|error)|FAIL|fail\w*:? [1-9]")
+TABLE_HEADER = re.compile(r"\s*[A-Z%][\w%/()-]*(?: \w+)?(?: {2,}[A-Z%][\w%/()-]*(?: [A-Z%]\w*)*)+")
 SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){6}")
 
 
 UNKNOWN_KINDS = 40  # of line, from which a failed run counts as a long log
 MANY_PASSES = 800  # tokens
 HUGE_LINE = 4000  # characters
-SMALL_UNKNOWN = 1000  # tokens: an answer of this size is most likely wanted whole
+SMALL_UNKNOWN, SMALL_TABLE = (
+    1000,
+    2000,
+)  # tokens: an answer of this size is most likely wanted whole
 
 
 def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
@@ -61,7 +65,8 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
 
 def plan_for_answer(rows: list[Row], job: Job) -> Plan:
     """Output of no known kind from a command that succeeded is most likely what was wanted."""
-    is_short = size([row.line for row in rows]) <= SMALL_UNKNOWN
+    is_table = any(TABLE_HEADER.fullmatch(row.body) for row in rows[:3])
+    is_short = size([row.line for row in rows]) <= (SMALL_TABLE if is_table else SMALL_UNKNOWN)
     if is_short or is_prose(rows):
         offer_all(rows, "short answer" if is_short else "prose")
     elif size([row.line for row in rows if row.score >= UNKNOWN.floor]) > FAILURE.budget:

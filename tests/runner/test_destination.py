@@ -180,3 +180,16 @@ def test_a_copy_to_a_file_is_neither_refused_nor_outlined():
     Path("big.py").write_text("def f(): pass\n" * 9000)
     line = "shellwrap cat .env >copy && cmp .env copy && shellwrap cat big.py | cmp - big.py"
     assert call("bash", "-c", line).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "shaped"),
+    [("{}; true", True), ("{} | cat", False), ("exec > >(cat); {}; exec >&-; wait $!", False)],
+)
+def test_in_a_sandbox_that_hides_the_client(line, shaped):
+    need("unshare")
+    sandbox = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    if call(*sandbox, "true").returncode:
+        pytest.skip("process namespaces are not allowed here")
+    shown = call(*sandbox, "bash", "-c", line.format("shellwrap seq 3000")).stdout
+    assert b"shellwrap recall" in shown if shaped else shown == WHOLE

@@ -37,7 +37,8 @@ FRAME = either(
     r"\s*at \S.*(?:\d|\))(?: \{| ~?\[.*\])?$",  # at run (a.js:3:7)
     r"\s*File \".*\", line \d",
     r"\s*(?:from \S+:\d|In file included from|\[C\]: in |\S+:\d+:? ?in \S)",
-    r"\s*(?:#\d+ +\S.*[:+]\w|(?:at|by) 0x|\d+: +0x\w+ - )",  # native backtraces
+    r"\s*(?:#\d+ +0x|(?:at|by) 0x|\d+: +0x\w+ - )",  # native backtraces
+    r"\s*#\d+ +[^\s\d\[].*(?:\.\w+:\d|\(\d+\): )",
     r"\s*(?:-->|[❯›]|# |[┌╭]─) ?(?:\S+ )?\S+:\d+",
     r"\s*(?:async |new )?[\w.$<>/]+ ?\(\S+:\d+(?::\d+)?\)$",  # run(A.java:3)
     r"\s*(?=\S+[./])\S+:\d+(?::\d+)?:?(?: \+0x\w+)? ?$",  # a place and nothing else

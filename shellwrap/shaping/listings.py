@@ -55,8 +55,12 @@ def print_folders_once(paths: list[Line]) -> None:
 def select_paths(paths: list[Line], job: Job, budget: int) -> None:
     gone = groups.leave_out_skipped([(line, line.text) for line in paths], job.skipped)
     paths = [line for line in paths if line.number not in gone]
-    fold_series(paths)
     print_folders_once(paths)
+    if shown_size(paths) > budget:
+        for line in paths:
+            line.heading, line.shown = "", line.text
+        fold_series(paths)
+        print_folders_once(paths)
     if shown_size(paths) <= budget and all(line.alike == 1 for line in paths):
         return
     for line in paths:
@@ -114,7 +118,8 @@ def select_sections(lines: list[Line], job: Job, budget: int) -> None:
         if FILLER.match(line.text[:200]):
             line.cut("says nothing of the folder's entries")
     gone = groups.leave_out_skipped(entries, lambda path: job.skipped(path) if path else None)
-    fold_series([line for line in lines if line.number not in gone])
+    if shown_size(lines) > budget:
+        fold_series([line for line in lines if line.number not in gone])
     if shown_size(lines) > budget:
         shown = [[line for line in section if line.shown is not None] for section in sections]
         chosen = groups.share(shown, budget - MARKER_TOKENS * min(len(sections), 100))

@@ -41,7 +41,6 @@ class Row:
         "indent",
         "is_repeat",
         "is_routine",
-        "is_vital",
         "line",
         "mark",
         "score",
@@ -61,7 +60,6 @@ class Row:
         self.dropped_by: Part | None = None
         self.is_routine = False  # one of many alike
         self.is_repeat = False  # in a block whose cause another block shows
-        self.is_vital = False  # shown whatever budget a repository's file sets
 
     def offer(self, score: float, why: str) -> None:
         if score > self.score:

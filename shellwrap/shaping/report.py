@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from shellwrap.shaping import blocks, causes, marks, ranking, scores
+from shellwrap.shaping import blocks, causes, marks, ranking, scores, templates
 from shellwrap.shaping.blocks import Block, Row
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Line, size, tokens
@@ -14,14 +14,13 @@ from shellwrap.shell.intent import Kind
 
 RULER = re.compile(r"([⎯─━═·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
 FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?:fail|error)|FAIL|fail\w*:? [1-9]")
-TABLE_HEADER = re.compile(r"\s*[A-Z%][\w%/()-]*(?: \w+)?(?: {2,}[A-Z%][\w%/()-]*(?: [A-Z%]\w*)*)+")
 SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){6}")
 
 
 UNKNOWN_KINDS = 40  # of line, from which a failed run counts as a long log
-MANY_PASSES = 800  # tokens
+MANY_PASSES = 1000  # tokens
 HUGE_LINE = 4000  # characters
-SMALL_UNKNOWN, SMALL_TABLE = (
+SMALL_UNKNOWN, SMALL_LIST = (
     1000,
     2000,
 )  # tokens: an answer of this size is most likely wanted whole
@@ -65,8 +64,8 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
 
 def plan_for_answer(rows: list[Row], job: Job) -> Plan:
     """Output of no known kind from a command that succeeded is most likely what was wanted."""
-    is_table = any(TABLE_HEADER.fullmatch(row.body) for row in rows[:3])
-    is_short = size([row.line for row in rows]) <= (SMALL_TABLE if is_table else SMALL_UNKNOWN)
+    holds_names = len({templates.numberless(row.body) for row in rows}) > 0.6 * len(rows)
+    is_short = size([row.line for row in rows]) <= (SMALL_LIST if holds_names else SMALL_UNKNOWN)
     if is_short or is_prose(rows):
         offer_all(rows, "short answer" if is_short else "prose")
     elif size([row.line for row in rows if row.score >= UNKNOWN.floor]) > FAILURE.budget:
@@ -132,7 +131,6 @@ def spend(rows: list[Row], budget: int, context: int, floor: int) -> None:
     for score, at, is_rest in sorted(offers, reverse=True):
         row, line = rows[at], rows[at].line
         limit = budget if score >= ESSENTIAL else context
-        limit = max(limit, FAILURE.budget) if row.is_vital and not is_rest else limit
         if is_rest:
             if line.partial and spent + tokens(line.text) < limit:
                 line.shown, line.partial = line.text, False

@@ -9,10 +9,14 @@ from shellwrap import flow
 from shellwrap.clients import reader
 from shellwrap.errors import OWN_ERROR, ShellwrapError
 from shellwrap.runner import options, shells
+from shellwrap.runner.destination import reaches_agent
+from shellwrap.runner.environment import is_nested
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
+
+    from shellwrap.request import Reader
 
 COMMANDS = (
     *("audit", "doctor", "init", "mcp", "profile", "purge", "read", "recall", "rules", "run"),
@@ -89,8 +93,15 @@ def recall(arguments: list[str]) -> int | None:
         case given, [run_id]:
             from shellwrap.store.recall import page
 
-            lines, grep, cap = given.get("--lines"), given.get("--grep"), reader.current().cap
-            text = page(run_id, lines=lines, grep=grep, everything="--all" in given, cap=cap)
+            who = reader.current()
+            text = page(
+                run_id,
+                lines=given.get("--lines"),
+                grep=given.get("--grep"),
+                everything="--all" in given,
+                cap=who.cap,
+                line_cap=who.line_cap,
+            )
             flow.write_stdout(text)
             return 0
     return None
@@ -101,7 +112,7 @@ def read(arguments: list[str]) -> int | None:
         case _, [target]:
             from shellwrap.policy import read as policy
 
-            answer = policy.read(target, flow.request_for("", reader.current()))
+            answer = policy.read(target, flow.request_for("", present_reader()))
             flow.write_stdout(answer.data)
             return answer.exit_code
     return None
@@ -117,6 +128,14 @@ def shape(arguments: list[str]) -> int | None:
     return None
 
 
+def present_reader() -> Reader:
+    """For calls that shape wherever their output goes: text sent elsewhere was never seen."""
+    who = reader.current()
+    if who.memory and (is_nested() or not reaches_agent(1)):
+        who.memory = None
+    return who
+
+
 def act_as_shell(arguments: list[str]) -> int:
     argv = [shells.real_shell(), *arguments]
     script = options.command_string(arguments)
@@ -124,14 +143,11 @@ def act_as_shell(arguments: list[str]) -> int:
         return flow.replace_with(argv)
     from shellwrap.clients.route import unwrap
 
-    return flow.execute_script(argv, unwrap(script), reader.current())
+    return flow.execute_script(argv, unwrap(script), present_reader())
 
 
 def run(given: options.RunOptions) -> int:
     """The prefix, and its long form."""
-    from shellwrap.runner.destination import reaches_agent
-    from shellwrap.runner.environment import is_nested
-
     name, assigns, _ = given.argv[0].partition("=")
     argv = ["env", *given.argv] if assigns and name.isidentifier() else given.argv
     request = flow.request_for(options.command_line(argv), reader.current())

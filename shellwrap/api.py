@@ -1,6 +1,10 @@
-"""The Python interface. Importing it loads nothing else, since every command does."""
+"""The Python interface. Importing it loads next to nothing, since every command does."""
 
 from __future__ import annotations
+
+import os
+
+from shellwrap.errors import ShellwrapError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +50,14 @@ def shape(
     from shellwrap.policy.secrets import near
     from shellwrap.request import Reader, Request
 
-    config = config or load()
+    if not isinstance(output, bytes | bytearray | memoryview):
+        raise invalid("output", "bytes; encode text first", type(output).__name__)
+    if not isinstance(command, str):
+        raise invalid("command", "a string", command)
+    if not isinstance(exit_code, int):
+        raise invalid("exit_code", "a whole number", exit_code)
+    check_options(budget, profile, config, secrets)
+    config = config or load(save=store)
     request = Request(
         command,
         config,
@@ -58,7 +69,7 @@ def shape(
     )
     shown: list[bytes] = []
     sink = Output(request, shown.append)
-    sink.feed(output)
+    sink.feed(bytes(output))
     sink.finish(exit_code)
     return Shaped(b"".join(shown), exit_code)
 
@@ -66,7 +77,7 @@ def shape(
 def run(
     command: str | Sequence[str],
     *,
-    cwd: str | None = None,
+    cwd: str | os.PathLike[str] | None = None,
     timeout: float | None = None,
     budget: int | None = None,
     profile: str | None = None,
@@ -76,20 +87,24 @@ def run(
     memory: Memory | None = None,
 ) -> Shaped:
     """Run a shell command line, or a program with its arguments, under the read policy."""
-    import os
     import shlex
 
     from shellwrap import flow
     from shellwrap.config.settings import load, working_directory
-    from shellwrap.errors import ShellwrapError
     from shellwrap.request import Reader, Request
 
+    check_options(budget, profile, config, secrets)
+    if cwd is not None and not (isinstance(cwd, str | os.PathLike) and os.path.isdir(cwd)):
+        raise ShellwrapError(f"cwd is not a folder: {cwd}")
+    if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+        raise invalid("timeout", "above 0 seconds", timeout)
     folder = working_directory() if cwd is None else os.path.abspath(cwd)
-    if cwd is not None and not os.path.isdir(folder):
-        raise ShellwrapError(f"cwd is not a folder: {folder}")
-    if timeout is not None and not timeout > 0:
-        raise ShellwrapError(f"timeout must be above 0 seconds, not {timeout!r}")
-    argv = flow.shell_argv(command) if isinstance(command, str) else [*map(os.fspath, command)]
+    try:
+        argv = (
+            flow.shell_argv(command) if isinstance(command, str) else [*map(os.fsdecode, command)]
+        )
+    except TypeError:
+        raise invalid("command", "a string or a list of strings", command) from None
     if not argv or any("\0" in word for word in argv):
         raise ShellwrapError("the command is empty or holds a NUL character")
     request = Request(
@@ -100,11 +115,29 @@ def run(
         budget=budget,
         profile=profile,
         full=full,
-        secrets=secrets,
+        secrets=secrets or (),
     )
     shown: list[bytes] = []
     exit_code = flow.execute(argv, request, shown.append, timeout=timeout, hosted=True)
     return Shaped(b"".join(shown), exit_code)
+
+
+def invalid(name: str, wanted: str, value: object) -> ShellwrapError:
+    return ShellwrapError(f"{name} must be {wanted}, not {value!r:.80}")
+
+
+def check_options(budget: object, profile: object, config: object, secrets: object) -> None:
+    from shellwrap.config.settings import Config
+
+    if budget is not None and not (type(budget) is int and budget >= 0):
+        raise invalid("budget", "a whole number of tokens, 0 or more", budget)
+    if not isinstance(profile, str | None):
+        raise invalid("profile", "a profile's name", profile)
+    if not isinstance(config, Config | None):
+        raise invalid("config", "a Config from shellwrap.config.settings.load()", config)
+    values = secrets if isinstance(secrets, list | tuple | set | frozenset) else [None]
+    if secrets is not None and not all(isinstance(value, str) for value in values):
+        raise ShellwrapError("secrets must be a list of strings")
 
 
 class Session:

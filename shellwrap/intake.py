@@ -8,9 +8,12 @@ from shellwrap.shaping import binary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from shellwrap.request import Request
 
 SNIFF = 1_000  # bytes needed to tell binary from text
+SPARE = 256 * 1024  # raw bytes kept, in case the renderer fails while it holds them
 
 
 class Intake:
@@ -20,42 +23,76 @@ class Intake:
         self.renderer = Renderer()
         self.start: bytes | None = b""  # held until it has been sniffed
         self.binary = ""  # the type of binary output
-        self.reads: tuple[bool, bool] | None = None  # whether any step is a read, and whether all
+        self.is_verbatim = False  # nothing more is rendered
+        self.prints_files: bool | None = None  # so that a lone CR may be a file's own
+        self.spare = bytearray()
+        self.unreleased = 0  # lines that went into the renderer and have not come out
 
     def feed(self, data: bytes) -> bytes:
         if self.start is not None:
             self.start += data
             return self.release() if len(self.start) >= SNIFF else b""
-        if self.binary or self.is_file_text(data):
-            return self.guard.feed(self.renderer.flush() + data)
-        return self.guard.feed(self.renderer.feed(data))
+        if self.is_verbatim:
+            return self.guard.feed(data)
+        self.spare += data
+        self.unreleased += data.count(b"\n")
+        text = self.rendered(lambda: self.render(data))
+        del self.spare[:-SPARE]
+        return text
 
     def release(self) -> bytes:
         if not self.start:
             return b""
         data, self.start = self.start, None
-        self.binary = binary.kind_of(data) if len(data) > 16 else ""
+        self.binary = binary.kind_of(data[:SNIFF]) if len(data) > 16 else ""
+        self.is_verbatim = bool(self.binary)
         return self.feed(data)
 
-    def is_file_text(self, data: bytes) -> bool:
-        """A file's own CRs and escapes are not a terminal's. Other bytes render as they are."""
-        has_codes = b"\x1b" in data or b"\b" in data
-        if not has_codes and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n")):
-            return False
-        if self.reads is None:
-            from shellwrap.shell.intent import prints_files
+    def render(self, data: bytes) -> bytes:
+        """A file's own CRs and escapes are not a terminal's. Where files and other programs
+        share the output, the first terminal code shows that one of those has taken over."""
+        code = min((at for at in map(data.find, (b"\x1b", b"\b")) if at >= 0), default=len(data))
+        if code == len(data) and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n")):
+            return self.renderer.feed(data)
+        if self.prints_files is None:
+            self.prints_files, self.is_verbatim = reads_in(self.command)
+        if not self.prints_files:
+            return self.renderer.feed(data)
+        if self.is_verbatim or code == len(data):
+            return self.renderer.flush() + data
+        self.prints_files = False
+        return self.renderer.flush() + data[:code] + self.renderer.feed(data[code:])
 
-            self.reads = prints_files(self.command)
-        some, only = self.reads
-        return only or (some and not has_codes)
+    def rendered(self, step: Callable[[], bytes]) -> bytes:
+        if self.is_verbatim:
+            return b""
+        try:
+            text = step()
+            self.unreleased -= text.count(b"\n")
+        except Exception:  # our fault must not cost the reader the lines that were held
+            self.is_verbatim = True
+            text = b"\n".join(self.spare.split(b"\n")[-1 - max(self.unreleased, 0) :])
+        return self.guard.feed(text)
 
     def settle(self) -> bytes:
         """Release the finished lines."""
-        return self.release() + self.guard.feed(self.renderer.settle())
+        return self.release() + self.rendered(self.renderer.settle)
 
     def flush(self) -> bytes:
         """Release the unfinished line too, but not what may be the start of a secret."""
-        return self.release() + self.guard.feed(self.renderer.flush())
+        text = self.release() + self.rendered(self.renderer.flush)
+        self.spare, self.unreleased = bytearray(), 0
+        return text
 
     def close(self) -> bytes:
         return self.flush() + self.guard.flush()
+
+
+def reads_in(command: str) -> tuple[bool, bool]:
+    """Whether some steps print lines of files, and whether no step could print terminal codes."""
+    from shellwrap.shell.intent import Kind, steps
+
+    kinds = {step.kind for step in steps(command)}
+    of_files = {Kind.READ, Kind.DIFF, Kind.SEARCH}
+    is_plain = kinds <= {*of_files, Kind.LIST, Kind.ECHO} and "color" not in command
+    return bool(kinds & of_files), Kind.READ in kinds and (is_plain or kinds == {Kind.READ})

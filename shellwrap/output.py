@@ -1,6 +1,7 @@
 """Take a command's bytes through render, mask, store, select, print and record.
 
-Short output, the usual case, loads none of the shaping code.
+Short output, the usual case, loads none of the shaping code. The broad catches are deliberate:
+whatever fails after the masking, the reader still gets the text and the command its status.
 """
 
 from __future__ import annotations
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
 
     from shellwrap.live import Pace
     from shellwrap.request import Request
-    from shellwrap.store.shelf import Notes
     from shellwrap.view import View
 
 SHORT = 1_000  # bytes; shorter output is never cut
 PIECE = 256 * 1024
+END = 8_000  # bytes that, with the start, tell one failure from another
 LABEL = 60  # characters of a command by which a later marker refers to it
+ATTENDED = 60  # seconds; a client may have moved a longer command to the background
 
 
 class Output:
@@ -33,18 +35,20 @@ class Output:
         if request.profile:
             from shellwrap.config.profiles import require
 
-            require(request.profile, request.config)
+            require(request.profile, request.config, save=request.store)
         self.request = request
         self.write = write
         self.intake = Intake(request)
         self.segment = Segment(request)
         self.is_passing = request.full  # shown as it comes, unshaped
-        self.view: View | None = None
+        self.view: View | None = None  # of the latest segment, if that was shaped
+        self.was_shaped = False
+        self.profile = self.run_id = ""
         self.pace: Pace | None = None
         self.started = self.last_output = time.monotonic()
         self.is_waiting = False  # some output has been neither shown nor cut
-        self.start = b""  # of the masked output, up to the client's cap
-        self.shown_size = self.shown_tokens = 0
+        self.start = self.end = b""  # of the masked output
+        self.size = self.shown_size = self.shown_lines = self.shown_tokens = 0
         self.ends_line = True
 
     def feed(self, data: bytes) -> None:
@@ -53,22 +57,25 @@ class Output:
             self.take(self.intake.feed(data[at : at + PIECE]))
 
     def take(self, data: bytes) -> None:
-        self.start += data[: max(0, self.request.reader.cap - len(self.start))]
+        self.start += data[: max(0, self.request.reader.cap - self.size)]
+        self.end = (self.end + data[-END:])[-END:]
+        self.size += len(data)
         if self.is_passing:
             self.print(data)
             return
         try:
             self.segment.add(data)
-        except Exception:  # nowhere to store, or our own fault: neither may cost the agent text
+        except Exception:
             self.give_up()
-            self.is_passing = True
 
     def print(self, data: bytes) -> None:
         if data:
             self.write(data)
-            room = max(0, self.request.reader.cap - self.shown_size)
-            self.shown_tokens += estimate(data[:room])
-            self.shown_size += len(data)
+            reader = self.request.reader
+            if self.shown_size <= reader.cap:
+                self.shown_tokens += estimate(data[: reader.cap - self.shown_size])
+                self.shown_size += reader.size_of(data)
+                self.shown_lines += data.count(b"\n")
             self.ends_line = data.endswith(b"\n")
 
     def say(self, line: bytes) -> None:
@@ -77,115 +84,124 @@ class Output:
 
     def tick(self) -> None:
         """Call several times a second while the command runs, with or without new output."""
+        if self.is_waiting and self.pace and self.pace.wants_look():
+            self.take(self.intake.settle())
+        try:
+            is_due = not self.is_passing and self.is_due()
+        except Exception:
+            self.give_up()
         if self.is_passing:
             self.take(self.intake.flush())
-            return
-        if not self.pace:
-            self.pace = self.prepare()
-        if self.is_waiting and self.pace.wants_look():
-            self.take(self.intake.settle())
-            self.pace.look(self.segment.fresh())
-        if self.is_waiting and self.pace.is_due(self.last_output):
-            before = self.shown_tokens
+        elif is_due:
             self.flush()
-            self.pace.note_flush(self.shown_tokens - before)
+
+    def is_due(self) -> bool:
+        self.pace = self.pace or self.prepare()
+        return self.is_waiting and self.pace.is_due(self.segment, self.last_output)
 
     def prepare(self) -> Pace:
         """Load what shaping needs while the command keeps the agent waiting anyway."""
         from shellwrap.live import Pace
         from shellwrap.view import View
 
-        View(self.request, self.segment, None, self.request.reader.cap).job.prepare()
-        return Pace(self.started)
+        job = View(self.request, self.segment, None).job
+        job.prepare()
+        return Pace(self.started, job.steps)
 
     def flush(self) -> None:
         """Show everything so far."""
         self.take(self.intake.flush())
-        self.show(None)
+        self.show(None, b"")
+        if self.pace:
+            self.pace.note_flush(self.shown_tokens)
 
     def finish(self, exit_code: int, note: str = "") -> None:
         """Show the rest and record the run. `note` is a bracketed line of ours to add."""
         self.take(self.intake.close())
-        is_in_one_piece = not self.shown_size
-        self.show(exit_code, note)
+        notes = os.fsencode(note and note + "\n")
+        if exit_code and self.request.reader.hides_exit_code:
+            notes += b"[exit code %d]\n" % exit_code
+        self.show(exit_code, notes + self.loop_warning(exit_code))
+        for step in (self.remember, self.record):
+            try:
+                step(exit_code)
+            except Exception:
+                continue
+
+    def loop_warning(self, exit_code: int) -> bytes:
         reader = self.request.reader
-        if exit_code and reader.hides_exit_code:
-            self.say(b"[exit code %d]\n" % exit_code)
-        if (reader.name or reader.memory) and not reader.may_parse:
+        if not (reader.name or reader.memory) or reader.may_parse or self.request.full:
+            return b""
+        try:
             from shellwrap.store.steps import loop_warning
 
-            self.say(loop_warning(self.request, exit_code, self.start))
-        self.record(exit_code, is_in_one_piece and self.shown_size <= self.cap(exit_code))
+            return loop_warning(self.request, exit_code, self.start, self.end)
+        except Exception:
+            return b""
 
-    def cap(self, exit_code: int | None) -> int:
-        return self.request.reader.failure_cap if exit_code else self.request.reader.cap
-
-    def show(self, exit_code: int | None, note: str = "") -> None:
-        text = bytes(self.segment.held)
+    def show(self, exit_code: int | None, notes: bytes) -> None:
+        text, self.view = bytes(self.segment.held), None
         if self.segment.size >= SHORT:
             try:
-                text = self.shape(exit_code)
-            except Exception:  # as in take()
-                self.view, text = None, b""
+                text, notes = self.shape(exit_code, notes), b""
+            except Exception:
+                text = b""
                 self.give_up()
         self.segment.close()
         self.segment, self.is_waiting = Segment(self.request), False
-        if note and self.view and self.view.run_id:  # the footer stays last
-            body, newline, footer = text[:-1].rpartition(b"\n")
-            text, note = body + newline + os.fsencode(note) + b"\n" + footer + b"\n", ""
         self.print(text)
-        self.say(os.fsencode(note and note + "\n"))
+        self.say(notes)
 
-    def shape(self, exit_code: int | None) -> bytes:
+    def shape(self, exit_code: int | None, notes: bytes) -> bytes:
         from shellwrap.view import View
 
-        cap = self.cap(exit_code)
-        self.view = View(
-            self.request, self.segment, exit_code, max(cap - self.shown_size, cap // 2)
-        )
-        self.view.job.has_head = not self.shown_size
-        if self.intake.binary:
-            return self.view.of_binary(self.intake.binary)
-        showings: list[Notes] = []
-        if self.request.reader.memory and exit_code is not None:
-            command = zlib.crc32(self.request.command.encode(errors="surrogateescape"))
-            showings, asks_again = self.request.reader.memory.recollect(command)
-            showings = [] if asks_again else showings
-        return self.view.of_text(showings)
+        view = View(self.request, self.segment, exit_code)
+        if self.shown_size:
+            view.follow(self.shown_size, self.shown_lines, self.shown_tokens)
+        text = view.text(self.intake.binary, notes)
+        self.view, self.was_shaped = view, True
+        self.profile, self.run_id = view.profile, view.run_id or self.run_id
+        return text
 
     def give_up(self) -> None:
-        """Print the segment unshaped."""
-        run = self.segment.run
-        is_spilled = run and run.path and self.segment.sieve and os.path.exists(run.path)
-        for chunk in run.chunks() if run and is_spilled else [bytes(self.segment.held)]:
+        """Print the segment, and all that follows, unshaped."""
+        for chunk in self.segment.unshaped():
             self.print(chunk)
-        if run and self.segment.sieve and not (is_spilled and run.is_whole):
-            self.say(b"[the rest of this output could not be stored]\n")
         self.segment.close()
-        self.segment = Segment(self.request)
+        self.segment, self.is_passing = Segment(self.request), True
 
-    def record(self, exit_code: int, was_seen: bool) -> None:
-        request, view = self.request, self.view
-        command = self.intake.guard.mask(request.command)
-        if request.reader.memory and not request.full:
-            label = " ".join(command.split())
-            label = label if len(label) <= LABEL else f"{label[:20]}…{label[20 - LABEL :]}"
-            showing = view.showing(label) if view and was_seen else None
-            request.reader.memory.advance(self.shown_tokens, showing)
-        if request.store:
-            entry = ledger.Entry(
-                "run",
-                command,
-                project=request.config.project,
-                reader=request.reader.name,
-                profile=view.profile if view else "",
-                run_id=view.run_id if view else "",
-                exit_code=exit_code,
-                raw=estimate(self.start[: self.cap(exit_code)]) if view else self.shown_tokens,
-                shown=self.shown_tokens,
-                checksum=zlib.crc32(self.start.translate(None, b"0123456789")),
-            )
-            ledger.record(entry)
+    def remember(self, exit_code: int) -> None:
+        reader, view = self.request.reader, self.view
+        if not reader.memory:
+            return
+        fits = self.shown_size <= reader.cap_after(exit_code)
+        fits &= self.shown_lines <= (reader.line_cap or self.shown_lines)
+        was_seen = fits and time.monotonic() - self.started < ATTENDED
+        showing = view.showing(self.label()) if view else None
+        reader.memory.advance(self.shown_tokens, showing, was_seen)
+
+    def label(self) -> str:
+        label = " ".join(self.intake.guard.mask(self.request.command).split())
+        return label if len(label) <= LABEL else f"{label[:20]}…{label[20 - LABEL :]}"
+
+    def record(self, exit_code: int) -> None:
+        request = self.request
+        if not request.store:
+            return
+        unshaped = request.reader.view_of(self.start, self.size, exit_code)
+        entry = ledger.Entry(
+            "run",
+            self.intake.guard.mask(request.command),
+            project=request.config.project,
+            reader=request.reader.name,
+            profile=self.profile,
+            run_id=self.run_id,
+            exit_code=exit_code,
+            raw=estimate(unshaped) if self.was_shaped else self.shown_tokens,
+            shown=self.shown_tokens,
+            checksum=zlib.crc32(self.start.translate(None, b"0123456789")),
+        )
+        ledger.record(entry)
 
     def reserve_late(self) -> str | None:
         """An id for what background processes print after the command has ended."""

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from shellwrap.store.memory import Memory
 
 DEFAULT_CAP = 30_000
+COUNT_BYTES = ("codex", "opencode")  # other clients count characters, as JavaScript does
+PREVIEW = {"claude": 2048}  # all that the model gets of a successful output past the cap
 
 
 class Reader:
@@ -38,6 +40,24 @@ class Reader:
         self.hides_exit_code = hides_exit_code
         self.may_parse = may_parse  # a script may parse it: shorten only tests, builds, installs
 
+    def cap_after(self, exit_code: int | None) -> int:
+        return self.failure_cap if exit_code else self.cap
+
+    def size_of(self, data: bytes) -> int:
+        """In the unit of the cap."""
+        if data.isascii():
+            return len(data)
+        text = data.decode(errors="replace")
+        if self.client in COUNT_BYTES:
+            return len(text.encode())
+        return len(text.encode("utf-16-le")) // 2
+
+    def view_of(self, start: bytes, size: int, exit_code: int) -> bytes:
+        """What the client would pass on of `size` unshaped bytes that begin with `start`."""
+        is_previewed = size > self.cap and not exit_code and self.client in PREVIEW
+        seen = start[: PREVIEW[self.client] if is_previewed else self.cap_after(exit_code)]
+        return b"\n".join(seen.split(b"\n")[: self.line_cap]) if self.line_cap else seen
+
 
 class Request:
     def __init__(
@@ -58,7 +78,7 @@ class Request:
         self.reader = reader or Reader()
         self.cwd = cwd  # None for saved output: none of the command's files is then opened
         self.budget = budget
-        self.profile = profile
+        self.profile = profile and profile.lower()
         self.full = full or os.environ.get("SHELLWRAP", "").lower() == "off"
         self.secrets = secrets  # masked on top of those that the policy finds
         self.store = store  # False for a replay: the text is the same, and nothing is written

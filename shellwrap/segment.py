@@ -4,39 +4,58 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from shellwrap.request import Request
     from shellwrap.shaping.sieve import Sieve
     from shellwrap.store.runs import Run
 
 HELD_BYTES, HELD_LINES = 512 * 1024, 8_000
-HELD_JSON = 4 * 1024**2  # a document must be whole to be parsed
+WHOLE = 8  # times as much is held of a document or a diff, which must be whole to be taken apart
+SAMPLE = 32 * 1024  # bytes that are held however short the lines are
 
 
 class Segment:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.held = bytearray()  # all of it, or once there is a sieve, its start
+        self.unstored = b""  # what the disk had no room for
         self.newlines = 0
         self.size = 0
         self.looked = 0
+        self.scale = 1
         self.run: Run | None = None
         self.sieve: Sieve | None = None
 
     def add(self, data: bytes) -> None:
-        """Raises OSError, with all the data still held, if it can be neither held nor stored."""
+        """Whatever this raises, `unshaped` still gives all the data."""
         self.size += len(data)
         if self.run and self.sieve:
+            self.held += data[: HELD_BYTES - len(self.held)]
+            self.unstored = data
             self.run.add(data)
+            self.unstored = b""
             self.sieve.feed(data)
             return
         self.held += data
         self.newlines += data.count(b"\n")
-        if bytes(self.held[:2]).rstrip() in (b"{", b"[", b"[{", b'{"') and self.held.find(b"}\n{", 0, 99_999) < 0:
-            is_large = self.size > HELD_JSON or self.newlines > 8 * HELD_LINES
-        else:
-            is_large = self.size > HELD_BYTES or self.newlines > HELD_LINES
-        if is_large:
+        if self.is_large() and self.scale == 1 and self.is_needed_whole():
+            self.scale = WHOLE
+        if self.is_large():
             self.spill()
+
+    def is_large(self) -> bool:
+        is_tall = self.newlines > HELD_LINES * self.scale
+        return self.size > HELD_BYTES * self.scale or (
+            is_tall and self.size > max(SAMPLE, self.request.reader.cap)
+        )
+
+    def is_needed_whole(self) -> bool:
+        from shellwrap.shell.intent import Kind, steps
+
+        start = bytes(self.held[:SAMPLE])
+        is_document = start[:2].rstrip() in (b"{", b"[", b"[{", b'{"') and b"}\n{" not in start
+        return is_document or any(step.kind is Kind.DIFF for step in steps(self.request.command))
 
     def store(self) -> Run:
         from shellwrap.store.runs import Run
@@ -44,22 +63,14 @@ class Segment:
         if not self.run:
             self.run = Run(self.request.store)
             self.run.add(bytes(self.held))
-            if not self.run.is_whole:
-                raise OSError("the store is full")
         return self.run
 
     def spill(self) -> None:
-        from shellwrap.shaping.sieve import Sieve
-        from shellwrap.shell.intent import Kind, steps
+        from shellwrap.shaping.sieve import sieve_for
 
         self.store()
-        kinds = {step.kind for step in steps(self.request.command)}
-        sample = self.held[:20_000]
-        is_search = kinds == {Kind.SEARCH} and sample.count(b":") >= sample.count(b"\n")
-        is_paths = kinds == {Kind.LIST} and sample.count(b"/") >= sample.count(b"\n")
-        self.sieve = Sieve(b":" if is_search else b"/" if is_paths else b"")
+        self.sieve = sieve_for(self.request, bytes(self.held[:SAMPLE]))
         self.sieve.feed(bytes(self.held))
-        self.looked = 0
         del self.held[HELD_BYTES:]
 
     def fresh(self) -> bytes:
@@ -68,6 +79,15 @@ class Segment:
             return self.sieve.fresh()
         start, self.looked = self.looked, self.held.rfind(b"\n") + 1
         return bytes(self.held[start:])
+
+    def unshaped(self) -> Iterator[bytes]:
+        if not (self.run and self.sieve) or self.size == len(self.held):
+            yield bytes(self.held)
+            return
+        yield from self.run.chunks() if self.run.path else [bytes(self.held)]
+        yield self.unstored
+        if not (self.run.path and self.run.is_whole):
+            yield b"\n[the rest of this output could not be stored]\n"
 
     def close(self) -> None:
         if self.run:

@@ -6,10 +6,11 @@ from shellwrap.config import profiles
 from shellwrap.policy.defaults import INSTRUCTION_FILES
 from shellwrap.policy.rules import Rules
 from shellwrap.request import Request
+from shellwrap.runner.render import Renderer
 from shellwrap.segment import Segment
-from shellwrap.shaping import layout, report, sections
+from shellwrap.shaping import binary, layout, position, report, sections, settings
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import Line, encode, split
+from shellwrap.shaping.lines import Line, decode, encode, split
 from shellwrap.shell import intent
 from shellwrap.shell.intent import Kind
 from shellwrap.shell.parse import parse
@@ -20,16 +21,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.store.shelf import Notes
 
-FRAMING = 300  # characters of the cap that are left for the footer and notes
+FOOTER = 90  # characters, at most
+FOOTER_TOKENS = 15
 UNSHAPED = ("piped", profiles.GENERAL)  # profiles that say nothing of a tool's output
+DATA = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
+
+
+class Unshaped(Exception):
+    """This output must be passed on as it is."""
 
 
 class View:
-    def __init__(self, request: Request, segment: Segment, exit_code: int | None, cap: int) -> None:
+    def __init__(self, request: Request, segment: Segment, exit_code: int | None) -> None:
         """`exit_code` is None while the command runs."""
         self.request = request
         self.segment = segment
-        self.cap = cap - FRAMING
+        reader = request.reader
+        self.room = layout.Room(reader.cap_after(exit_code), reader.line_cap, reader.size_of)
         self.run_id = ""  # set if something is left out
         self.lines: list[Line] = []
         self.steps = intent.steps(request.command)
@@ -39,12 +47,20 @@ class View:
             self.steps,
             profiles.parts(request.config, save=request.store),
             failed=bool(exit_code),
-            cap=self.cap,
+            cap=self.room.size - FOOTER,
             budget=request.budget,
             profile=request.profile,
             skipped=self.skipped,
         )
         self.job.is_live = exit_code is None
+
+    def follow(self, size: int, lines: int, tokens: int) -> None:
+        """Earlier segments have shown this much. News gets some room even past the cap, which
+        for a server that is polled applies to each answer anew."""
+        room, job = self.room, self.job
+        room.size = max(room.size - size, room.size // 4, 1000)
+        room.rows = room.rows and max(room.rows - lines, room.rows // 4, 1)
+        job.cap, job.spent, job.has_head = room.size - FOOTER, tokens, False
 
     @property
     def profile(self) -> str:
@@ -56,98 +72,102 @@ class View:
             self.words = [w for p in parse(self.request.command) for c in p.calls for w in c.words]
         return self.rules.skipped(path, self.words)
 
-    def of_binary(self, kind: str) -> bytes:
-        run = self.segment.store()
-        self.commit(run, [])
-        return b"[binary output: %b, %d bytes]\n%b" % (
-            kind.encode(),
-            self.segment.size,
-            footer(run),
-        )
-
-    def of_text(self, showings: list[Notes]) -> bytes:
-        """Raises OSError if something would be left out and can't be stored."""
+    def text(self, binary_kind: str, notes: bytes) -> bytes:
+        """`notes` are lines of ours, which stand before the footer. Raises OSError if something
+        would be left out and can't be stored."""
         data, sieve = bytes(self.segment.held), self.segment.sieve
-        self.lines = sieve.lines() if sieve else split(data)
-        total = self.lines[-1].number
-        if outline := self.select(data):
-            self.lines = []
-            run = self.segment.store()
-            self.commit(run, [(1, total)])
-            return outline + footer(run)
-        if showings:
-            from shellwrap.shaping import repeats
-
-            repeats.fold(self.lines, showings, self.request.command, self.place())
-        layout.fill_small_gaps(self.lines)
-        stored = self.segment.run.lines if self.segment.run and not self.segment.run.is_whole else 0
-        page = layout.fit(
-            self.lines, total, stored or total, self.cap, self.request.reader.line_cap
-        )
-        text = encode(page.text() + self.next_range())
-        problems = encode("".join(f"{line}\n" for line in dict.fromkeys(self.job.matcher.problems)))
-        if not sieve and len(data) <= self.cap and not self.is_worth(text, data, bool(page.gaps)):
-            for line in self.lines:
-                line.keep("too little to gain by cutting")
-                line.partial = False
-            return data + b"\n" * (bool(problems) and not data.endswith(b"\n")) + problems
-        if not page.gaps:
-            return text + problems
-        run = self.segment.store()
-        self.commit(run, page.gaps)
-        return text + problems + footer(run)
-
-    def is_worth(self, text: bytes, data: bytes, has_gaps: bool) -> bool:
-        """The margin covers the footer and the error of the estimates."""
-        line_cap = self.request.reader.line_cap
-        if line_cap and len(self.lines) > line_cap:
-            return True
-        shown, raw = estimate(text) + 15 * has_gaps, estimate(data)
-        ours = estimate(b"".join(line for line in text.split(b"\n") if line.startswith(b"[")))
-        return len(text) + 60 * has_gaps < len(data) and shown + ours // 3 + 20 < raw
-
-    def select(self, data: bytes) -> bytes | None:
-        """Choose among the lines, or return an outline to show in their place."""
-        if self.request.reader.may_parse and not report.is_finished_work(self.lines, self.job):
+        if self.request.reader.may_parse and (binary_kind or not self.is_finished_work(data)):
             raise Unshaped
-        (step, *others), limit = self.steps, self.request.config.max_file_size
-        is_whole_read = not others and step.kind is Kind.READ and not step.limited
-        if not (is_whole_read and step.first and self.segment.size > limit):
-            sections.select(self.lines, self.job)
+        if binary_kind and len(self.steps) == 1 and not self.job.failed:
+            named = f"[binary output: {binary_kind}, {self.segment.size} bytes]\n"
+            return self.with_footer(encode(named) + notes, [])
+        if outline := self.outline(data):
+            return self.with_footer(outline + notes, [])
+        self.lines = sieve.lines() if sieve else split(data)
+        self.select(binary.leave_out(self.lines, data, self.segment.size))
+        if sieve:
+            self.job.matcher.problems += sieve.problems()
+        self.fold()
+        problems = dict.fromkeys(self.job.matcher.problems)
+        return self.lay_out(data, encode("".join(f"{it}\n" for it in [*problems][:2])) + notes)
+
+    def is_finished_work(self, data: bytes) -> bool:
+        sieve = self.segment.sieve
+        return report.is_finished_work(sieve.lines() if sieve else split(data), self.job)
+
+    def is_oversized_read(self) -> bool:
+        step, *others = self.steps
+        is_whole = not others and step.kind is Kind.READ and not step.limited and step.first
+        is_exempt = step.text.rpartition("/")[2].lower() in INSTRUCTION_FILES
+        is_large = self.segment.size > self.request.config.max_file_size
+        return bool(is_whole and is_large and not is_exempt)
+
+    def outline(self, data: bytes) -> bytes | None:
+        step = self.steps[0]
+        if not (self.is_oversized_read() and step.is_verbatim) or step.text.lower().endswith(DATA):
             return None
         from shellwrap.policy.outline import outline
 
-        if step.text.rpartition("/")[2].lower() in INSTRUCTION_FILES:
-            sections.select(self.lines, self.job)
-            return None
-        is_data = step.text.lower().endswith((".json", ".jsonl", ".ndjson", ".csv", ".tsv"))
-        is_source = step.is_verbatim and not is_data
-        if is_source and (found := outline(step.text, data, size=self.segment.size, cap=self.cap)):
-            return found
+        found = outline(step.text, data, size=self.segment.size, cap=self.job.cap)
+        is_fit = found and self.room.less(b"", FOOTER, 1).holds(found) and is_shorter(found, data)
+        return found if is_fit else None
+
+    def select(self, lines: list[Line]) -> None:
+        if not self.is_oversized_read():
+            settings.select(lines, self.job, sections.select)
+            return
+        for line in lines:  # a log, whose codes were a terminal's once
+            if "\x1b" in line.text or "\r" in line.text[:-1]:
+                renderer = Renderer()
+                screen = decode(renderer.feed(encode(line.text)) + renderer.flush())
+                line.text = screen.replace("\n", " ")
         self.job.failed = False
-        sections.select_by_content(self.lines, self.job)
-        return None
+        settings.select(lines, self.job, sections.select_by_content, is_owed=False)
+
+    def fold(self) -> None:
+        memory, command = self.request.reader.memory, self.request.command
+        if not memory or self.job.is_live:
+            return
+        from shellwrap.shaping import repeats
+
+        showings, asks_again = memory.recollect(repeats.checksum(command))
+        if not self.job.has_head:  # a failure that seems gone may stand in an earlier segment
+            showings = [showing | {"failures": []} for showing in showings]
+        if showings and not asks_again:
+            repeats.fold(self.lines, showings, command, self.place())
 
     def place(self) -> tuple[str, int]:
-        step, *others = self.steps
-        is_known = not others and step.kind is Kind.READ and step.first and self.job.has_head
-        return (step.text, step.first or 0) if is_known else ("", 0)
+        if not self.job.has_head:
+            return "", 0
+        return position.of_read(self.request.command, self.steps, self.request.cwd)
 
-    def next_range(self) -> str:
-        """Where a read that the client's cap stopped goes on."""
-        name, first = self.place()
-        exact = [line for line in self.lines if line.exact]
-        stop = next((line for line in exact if line.reason == layout.OVER_CAP), None)
-        if not stop or not name or ":" in name:
-            return ""
-        span = f"{first + stop.number - 1}-{first + self.lines[-1].number - 1}"
-        import shlex
+    def lay_out(self, data: bytes, notes: bytes) -> bytes:
+        total, run = self.lines[-1].number, self.segment.run
+        stored = run.lines if run and not run.is_whole else total
+        layout.fill_small_gaps(self.lines)
+        room, place = self.room.less(notes), self.place()
+        closing = FOOTER + len(position.next_range(place, total, total))
+        layout.clip_to_fit(self.lines, room.less(b"", closing))
+        if self.segment.sieve:
+            self.segment.sieve.mark_shortened(self.lines)
+        page = layout.fit(self.lines, total, stored, room, closing, self.job.worth)
+        stop = layout.first_over_cap(self.lines)
+        text = encode(page.text()) + (position.next_range(place, stop, total) if stop else b"")
+        is_whole = len(data) == self.segment.size
+        if is_whole and room.holds(data) and not is_shorter(text, data, bool(page.gaps)):
+            self.lines = split(data) if self.segment.sieve else self.lines
+            for line in self.lines:
+                line.keep(line.reason if line.shown == line.text else "too little to gain")
+                line.partial = False
+            return data + b"\n" * (bool(notes) and not data.endswith(b"\n")) + notes
+        return self.with_footer(text + notes, page.gaps) if page.gaps else text + notes
 
-        return f"[next range: shellwrap read {shlex.quote(f'{name}:{span}')} ]\n"
-
-    def commit(self, run: Run, gaps: list[tuple[int, int]]) -> None:
-        run.commit(gaps)
+    def with_footer(self, text: bytes, gaps: list[layout.Span]) -> bytes:
+        """With no gaps listed, all of the output is left out."""
+        run = self.segment.store()
+        run.commit(gaps or [(1, run.lines + 1)])
         self.run_id = run.id
+        return text + footer(run)
 
     def showing(self, label: str) -> Notes:
         from shellwrap.shaping import repeats
@@ -155,8 +175,11 @@ class View:
         return repeats.showing_of(self.lines, self.request.command, label)
 
 
-class Unshaped(Exception):
-    """This output must be passed on as it is."""
+def is_shorter(text: bytes, data: bytes, has_footer: bool = True) -> bool:
+    """Whether the text surely costs less. The margin covers the error of the estimates."""
+    ours = estimate(b"".join(line for line in text.split(b"\n") if line[:1] == b"["))
+    shown = estimate(text) + FOOTER_TOKENS * has_footer + ours // 3 + 20
+    return len(text) + 60 * has_footer < len(data) and shown < estimate(data)
 
 
 def footer(run: Run) -> bytes:

@@ -15,7 +15,12 @@ HELP = """Run a coding agent's shell commands and show only the lines that matte
 shellwrap CMD ARG... runs a command. shellwrap -c STRING acts as a shell.
 """
 
-app = typer.Typer(help=HELP, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    help=HELP,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 Budget = Annotated[int | None, typer.Option(min=0, help="Tokens to show, at most.")]
 Profile = Annotated[str | None, typer.Option(help="Use this profile and no other tool's.")]
@@ -80,20 +85,34 @@ def recall(
     """Show what was left out of a command's output."""
     from shellwrap.store.recall import page
 
-    cap = reader.current().cap
-    text = page(run_id, lines=lines, grep=grep, everything=everything, offset=offset, cap=cap)
+    who = reader.current()
+    text = page(
+        run_id,
+        lines=lines,
+        grep=grep,
+        everything=everything,
+        offset=offset,
+        cap=who.cap,
+        line_cap=who.line_cap,
+    )
     flow.write_stdout(text)
 
 
 @app.command()
-def purge() -> None:
+def purge(
+    readers: Annotated[
+        bool, typer.Option("--readers", help="Only readers' memories, retries and step counts.")
+    ] = False,
+) -> None:
     """Empty the store: saved output, the ledger, and readers' memories and step counts."""
-    from shellwrap.store import runs
+    from shellwrap.store import bounds
 
     try:
-        print(f"Removed {runs.purge()} stored runs, the ledger and every reader's memory.")
+        count = bounds.purge(("readers",)) if readers else bounds.purge()
     except OSError as error:
         raise ShellwrapError(f"cannot remove {error.filename}: {error.strerror}") from None
+    runs = "" if readers else f"{count} stored run{'s' * (count != 1)}, the ledger, and "
+    print(f"Removed {runs}every reader's memory and step count.")
 
 
 app.add_typer(profile.app, name="profile")

@@ -1,5 +1,6 @@
 """`shellwrap profile`: list, show, test and explain."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -22,8 +23,7 @@ def list_profiles() -> None:
     table = Table("Profile", "Programs and commands", "From", box=None)
     for part in profiles.parts(load()):
         triggers = [*part.keys.get("programs", ()), *part.keys.get("command", ())]
-        is_shipped = Path(part.path).parent.samefile(profiles.shipped_folder())
-        cells = part.name, ", ".join(triggers), "built in" if is_shipped else part.path
+        cells = part.name, ", ".join(triggers), "built in" if part.is_shipped else part.path
         table.add_row(*map(Text, cells))
     Console().print(table)
 
@@ -45,7 +45,9 @@ def show(name: str) -> None:
 def test(names: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     """Shape each example and check what it shows and hides. Exits 1 if one fails."""
     from shellwrap.api import shape
+    from shellwrap.output import SHORT
 
+    os.environ.pop("SHELLWRAP", None)  # with shaping off, no example would be cut
     config = load()
     wanted = [name.lower() for name in names or ()]
     for name in wanted:
@@ -63,8 +65,10 @@ def test(names: Annotated[list[str] | None, typer.Argument()] = None) -> None:
             ).text
             faults = [f"lost {text!r}" for text in example.get("shows", ()) if text not in shown]
             faults += [f"shows {text!r}" for text in example.get("hides", ()) if text in shown]
+            is_short = len(example.get("output", "").encode()) < SHORT
+            hint = f" (output under {SHORT} bytes is never cut)" * is_short
             for fault in faults:
-                print(f"FAILED {part.name}, example {number}: {fault}")
+                print(f"FAILED {part.name}, example {number}: {fault}{hint}")
             passed, failed = passed + (not faults), failed + bool(faults)
     print(f"{passed} passed, {failed} failed")
     raise typer.Exit(1 if failed else 0)
@@ -97,13 +101,13 @@ def explain(
     elif not stored and source != "-" and not Path(source).exists():
         raise ShellwrapError(f"{source} is neither a stored run nor a file")
     request = request_for_saved(command or "", Reader(), profile)
-    request.store = False
+    request.store = request.full = False
     output = Output(request, len)
     if refused := feed_file(output, stored or source, check=not stored):
         raise typer.Exit(refused)
     output.finish(exit_code or 0)
     if not output.view or not output.view.lines:
-        print(f"No lines are chosen: output under {SHORT} bytes is whole, and binary is named.")
+        print(f"No lines are chosen: this is under {SHORT} bytes, binary, or outlined.")
         return
     print(f"profiles: {output.view.profile or profiles.GENERAL}", flush=True)
     rows = (

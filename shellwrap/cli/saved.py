@@ -6,7 +6,8 @@ import os
 
 from shellwrap import flow
 from shellwrap.api import Shaped
-from shellwrap.clients import reader
+from shellwrap.cli.entry import present_reader
+from shellwrap.config.settings import working_directory
 from shellwrap.errors import REFUSED, ShellwrapError
 from shellwrap.output import PIECE, Output
 from shellwrap.policy import secrets, wording
@@ -17,7 +18,7 @@ from shellwrap.request import Reader, Request
 def request_for_saved(command: str, who: Reader, profile: str | None) -> Request:
     request = flow.request_for(command, who)
     request.secrets = secrets.near(request.cwd or "", request.config)
-    request.cwd, request.profile = None, profile
+    request.cwd, request.profile = None, profile and profile.lower()
     return request
 
 
@@ -25,7 +26,7 @@ def feed_file(output: Output, path: str, check: bool = True) -> int:
     """Returns the status of a refusal, or 0."""
     source = os.path.realpath("/dev/stdin") if path == "-" else path
     if check and os.path.isfile(source):
-        verdict = Rules(output.request.config, os.getcwd()).verdict(source)
+        verdict = Rules(output.request.config, working_directory()).verdict(source)
         if verdict.forbidden:
             refusal = os.fsencode(wording.refusal(verdict, source))
             return flow.give(Shaped(refusal, REFUSED), output.request, flow.write_stdout)
@@ -45,7 +46,7 @@ def shape_file(
     budget: int | None = None,
     profile: str | None = None,
 ) -> int:
-    request = request_for_saved(command, reader.current(), profile)
+    request = request_for_saved(command, present_reader(), profile)
     request.budget = budget
     output = Output(request, flow.write_stdout)
     refused = feed_file(output, path)

@@ -10,7 +10,7 @@ from shellwrap.store.cache import cached
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.config.schema import Table
-    from shellwrap.config.settings import Config
+    from shellwrap.config.settings import Config, Layer
 
 GENERAL = "general"  # applies to every command; [output] extends it
 MAX_OPTIONS = 16  # words between a program and its subcommand
@@ -20,11 +20,12 @@ PACKAGE = os.path.dirname(os.path.dirname(__file__))
 class Part:
     """What one file says of a profile."""
 
-    def __init__(self, name: str, path: str, keys: Table, trusted: bool = True) -> None:
+    def __init__(self, name: str, path: str, keys: Table, layer: Layer | None = None) -> None:
         self.name = name
         self.path = path
         self.keys = keys
-        self.trusted = trusted
+        self.is_shipped = layer is None
+        self.trusted = layer is None or layer.trusted
 
 
 def shipped_folder() -> str:
@@ -60,12 +61,12 @@ def parts(config: Config, *, examples: bool = False, save: bool = True) -> list[
     found = shipped(examples, save)
     for layer in config.layers:
         named = [(GENERAL, layer.section("output")), *layer.section("profiles").items()]
-        found += [Part(name, layer.path, keys, layer.trusted) for name, keys in named if keys]
+        found += [Part(name, layer.path, keys, layer) for name, keys in named if keys]
     return found
 
 
-def require(name: str, config: Config) -> None:
-    names = [part.name for part in parts(config)]
+def require(name: str, config: Config, *, save: bool = True) -> None:
+    names = [part.name for part in parts(config, save=save)]
     if name not in names:
         from shellwrap.config.schema import nearest
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import io
 import math
 import re
 import tomllib
@@ -111,7 +112,8 @@ def nearest(name: str, names: list[str]) -> str:
 
 
 def profiles(value: Any) -> Table:
-    return {name.lower(): within(name, PROFILE, body) for name, body in as_table(value).items()}
+    checked: Table = table({name.lower(): PROFILE for name in as_table(value)})(value)
+    return checked
 
 
 TEXTS, PATTERNS = list_of(text), list_of(pattern)
@@ -146,7 +148,9 @@ CONFIG = table({name: table(keys) for name, keys in SECTIONS.items()} | {"profil
 
 def parse(path: str, data: bytes, check: Check) -> Table:
     try:
-        checked: Table = check(tomllib.loads(data.decode("utf-8-sig")))
+        checked: Table = check(
+            tomllib.loads(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read())
+        )
     except Invalid as error:
         raise ShellwrapError(f"{path}: {error.key} {error.problem}") from None
     except UnicodeDecodeError:

@@ -68,11 +68,11 @@ def ancestors(folder: str) -> list[str]:
     return found
 
 
-def load(cwd: str | None = None) -> Config:
+def load(cwd: str | None = None, *, save: bool = True) -> Config:
     folders = ancestors(os.path.abspath(cwd or working_directory()))
     paths = [user_file(), *(os.path.join(folder, REPOSITORY_FILE) for folder in folders[::-1])]
     layers = [
-        Layer(path, tables_of(path, data), trusted=path == paths[0])
+        Layer(path, tables_of(path, data, save), trusted=path == paths[0])
         for path in paths
         if (data := contents(path)) is not None
     ]
@@ -83,24 +83,26 @@ def load(cwd: str | None = None) -> Config:
 
 def contents(path: str) -> bytes | None:
     try:
-        status = os.stat(path)
+        status = os.lstat(path)
     except OSError:
         return None
     if status.st_uid != os.getuid() and os.stat(os.path.dirname(path)).st_mode & stat.S_ISVTX:
         return None  # planted by another user in a shared folder such as /tmp
-    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE:
-        raise ShellwrapError(f"{path}: must be a regular file of at most 1 MB")
-    try:
+    try:  # a broken link must not lift its rules in silence
+        if stat.S_ISCHR((status := os.stat(path)).st_mode):
+            return None  # a sandbox has put /dev/null in its place
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE:
+            raise ShellwrapError(f"{path}: must be a regular file of at most 1 MB")
         with open(path, "rb") as file:
             return file.read()
     except OSError as error:
         raise ShellwrapError(f"{path}: {error.strerror}") from None
 
 
-def tables_of(path: str, data: bytes) -> Table:
+def tables_of(path: str, data: bytes, save: bool) -> Table:
     def parse() -> Table:
         from shellwrap.config import schema
 
         return schema.parse(path, data, schema.CONFIG)
 
-    return cached(path, data, parse)
+    return cached(path, data, parse, save=save)

@@ -51,6 +51,7 @@ SKIP = [
     ".git/",
     ".hg/",
     ".svn/",
+    ".cache/",
     # dependencies
     ".venv/",
     "venv/",

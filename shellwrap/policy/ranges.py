@@ -46,10 +46,9 @@ def skip_lines(file: BinaryIO, count: int) -> int:
     return count
 
 
-def excerpt(
-    name: str, path: str, span: Span | None, room: int, line_cap: int | None, guard: Guard
-) -> bytes:
-    """`room` is in characters. The text is masked before it is cut, so no cut splits a secret."""
+def excerpt(name: str, path: str, span: Span | None, room: int, guard: Guard) -> bytes:
+    """`room` is in the reader's unit. Masking comes first, so that no cut splits a secret."""
+    size_of, line_cap = guard.request.reader.size_of, guard.request.reader.line_cap
     first, last = span or (1, LAST)
     last_fitting = first + max(line_cap - 4, 0) if line_cap else last
     with open(path, "rb") as file:
@@ -61,11 +60,15 @@ def excerpt(
     lines = [line + "\n" for line in lines[:-1]] + [line for line in lines[-1:] if line]
     shown: list[str] = []
     for number, line in zip(range(first, last + 1), lines, strict=False):
-        if len(line) > room or number > last_fitting:
-            shown.append(stop(name, "" if shown else line[:room], number, last))
+        size = size_of(os.fsencode(line))
+        if size > room or number > last_fitting:
+            start = "" if shown else line[:room]
+            while size_of(os.fsencode(start)) > room:
+                start = start[: len(start) * 9 // 10]
+            shown.append(stop(name, start, number, last))
             break
         shown.append(line)
-        room -= len(line)
+        room -= size
     return os.fsencode("".join(shown))
 
 

@@ -38,7 +38,7 @@ def read(target: str, request: Request) -> Shaped:
     if not span and b"\0" in files.start(path, 8000):
         return record(request, guard, os.fsdecode(outline_of(name, path) or b""))
     room = max(request.reader.cap - NOTE_ROOM - 2 * len(name), 200)
-    text = ranges.excerpt(name, path, span, room, request.reader.line_cap, guard)
+    text = ranges.excerpt(name, path, span, room, guard)
     return record(request, guard, os.fsdecode(text))
 
 

@@ -1,5 +1,11 @@
 """Tell binary output from text, and name its type."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.shaping.lines import Line
+
 SIGNATURES = {
     b"\x89PNG": "PNG image",
     b"\xff\xd8\xff": "JPEG image",
@@ -15,6 +21,7 @@ SIGNATURES = {
     b"SQLite format 3\0": "SQLite database",
 }
 CONTROLS = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
+JUNK = "[\0-\6\x0e-\x1a\x1c-\x1f\udc80-\udcff]"
 
 
 def kind_of(start: bytes) -> str:
@@ -28,3 +35,32 @@ def kind_of(start: bytes) -> str:
     if not is_dense:
         return ""
     return "tar archive" if sample[257:262] == b"ustar" else "unknown type"
+
+
+def leave_out(lines: list[Line], data: bytes, size: int) -> list[Line]:
+    """Cut a long stretch of binary amid text, and return the text. `data` starts the `size`
+    bytes that the lines stand for."""
+    from shellwrap.shaping.lines import encode
+
+    if len(data) == size and len(data) - len(data.translate(None, CONTROLS + b"\0")) < 30:
+        return lines
+    import re
+
+    junk = re.compile(JUNK)
+    found = [at for at, line in enumerate(lines) if junk.search(line.text)]
+    first, end = (found[0], found[-1] + 1) if found else (0, 0)
+    stretch, others = lines[first:end], lines[:first] + lines[end:]
+    size -= sum(len(encode(line.text)) + 1 for line in others)
+    sample = b"\n".join(encode(line.text[:8000]) for line in stretch[:200])
+    if size < 1000 or len(found) < len(stretch) / 2 or not (kind := kind_of(sample)):
+        return lines
+    for line in stretch:
+        line.cut("binary")
+    last = stretch[-1]
+    words = junk.split(last.text[-300:])[-1]
+    if len(words) > 20:  # the next program began to print where the data ended
+        last.keep("text after binary", f"[cut {len(last.text) - len(words)} chars]{words}")
+        last.partial, size = True, size - len(encode(words)) - 1
+    least = "at least " * bool(first)  # after text, it was rendered as if it were text
+    stretch[0].note = f"binary output: {kind}, {least}{size} bytes"
+    return others

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 
 from shellwrap.config.profiles import GENERAL, Part, names_program
 from shellwrap.shaping.blocks import Block, Row
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.patterns import Matcher
-from shellwrap.shaping.ranking import ESSENTIAL
+from shellwrap.shaping.scores import ESSENTIAL
 from shellwrap.shell.intent import Step
 from shellwrap.shell.words import words
+
+SHARED_BUDGET = 600  # tokens of a running command, after which its segments show only news
+NEWS_BUDGET = 300
 
 
 class Job:
@@ -36,6 +40,9 @@ class Job:
         self.is_work = False
         self.is_live = False  # the command is still running
         self.has_head = True  # these lines are the first that it printed
+        self.spent = 0  # tokens that its earlier segments have shown
+        self.worth: dict[int, float] = {}  # the score of each line of a report, by its number
+        self.vital: set[int] = set()
         self.forced_budget = budget
         self.is_forced = profile is not None
         self.active = {GENERAL, profile} if profile else self.by_command()
@@ -54,11 +61,17 @@ class Job:
             for key in ("drop", "error", "keep"):
                 self.finds(part, key, [])
 
-    def detect(self, rows: list[Row]) -> None:
+    def only(self, parts: Sequence[Part]) -> Job:
+        """The same job, as if there were no other parts."""
+        job = copy(self)
+        job.parts, job.worth, job.vital = parts, {}, set()
+        job.active = set(self.active) if self.is_forced else job.by_command()
+        return job
+
+    def detect(self, text: str) -> None:
         """A profile also applies where its tool's own lines appear, whatever ran the tool."""
         if self.is_forced:
             return
-        text = "\n".join(row.body for row in rows)
         for part in self.parts:
             if any(phrase in text for phrase in part.keys.get("detect", ())):
                 self.active.add(part.name)
@@ -71,17 +84,23 @@ class Job:
         return [part for part in self.parts if part.name in self.active]
 
     def setting(self, key: str) -> int | None:
-        """A tool's profile overrides the general one, and a later file an earlier one."""
-        ordered = sorted(self.applied(), key=lambda part: part.name != GENERAL)
+        """Settings override what is shipped; within each, a tool's profile overrides the general
+        one, and a later file an earlier one."""
+        ordered = sorted(self.applied(), key=lambda it: (not it.is_shipped, it.name != GENERAL))
         values: list[int] = [part.keys[key] for part in ordered if key in part.keys]
         return values[-1] if values else None
 
     @property
     def budget(self) -> int | None:
-        return self.setting("budget") if self.forced_budget is None else self.forced_budget
+        chosen = self.setting("budget") if self.forced_budget is None else self.forced_budget
+        return None if chosen is None else self.left_of(chosen)
 
     def budget_or(self, default: int) -> int:
-        return default if self.budget is None else self.budget
+        return self.left_of(default) if self.budget is None else self.budget
+
+    def left_of(self, budget: int) -> int:
+        """Segments share one budget, but news always finds some room."""
+        return max(budget - self.spent, min(budget, NEWS_BUDGET))
 
     def hits(self, key: str, rows: list[Row]) -> Iterator[tuple[Part, Row]]:
         """Patterns see a line with and without the prefix that a container or CI system adds."""
@@ -93,7 +112,7 @@ class Job:
                 yield from ((part, row) for row in rows if row.body in found or row.text in found)
 
     def apply_marks(self, rows: list[Row]) -> None:
-        self.detect(rows)
+        self.detect("\n".join(row.body for row in rows))
         for part, row in self.hits("drop", rows):
             if part.trusted:
                 row.mark = Mark.PROGRESS
@@ -102,18 +121,25 @@ class Job:
             row.mark = Mark.ERROR
 
     def apply_rules(self, rows: list[Row], blocks: list[Block]) -> None:
-        """Keep beats drop, and no repository's file takes away a failure's verdict or causes."""
+        """Keep beats drop. Notes which lines are a verdict or a cause, and what each is worth."""
         causes = [block for block in blocks if block.lead.score >= ESSENTIAL]
         causes = [block for block in causes if block.lead.mark is not Mark.WARNING]
-        vital = {id(row) for block in causes for row in block.rows if row.score >= ESSENTIAL}
-        vital |= {id(row) for row in rows if row.mark is Mark.VERDICT or row.why == "last line"}
-        is_tight = any(not part.trusted and "budget" in part.keys for part in self.applied())
+        vital = [row for block in causes for row in block.rows if row.score >= ESSENTIAL]
+        vital += [row for row in rows if row.mark is Mark.VERDICT or row.why == "last line"]
+        self.vital.update(row.line.number for row in vital)
+        own = [part.keys for part in self.applied() if not part.is_shipped]
+        has_own_ends = any("head" in keys or "tail" in keys for keys in own)
         for row in rows:
-            is_vital = self.failed and id(row) in vital
-            if row.dropped_by and (row.dropped_by.trusted or not is_vital):
+            if row.dropped_by:
                 row.score, row.why = 0, f"drop in profile {row.dropped_by.name}"
-            elif is_vital and is_tight and self.forced_budget is None:
-                row.is_vital = True
+            elif has_own_ends and row.why == "one of many alike":
+                row.score = 0
+            elif self.is_live and self.spent > SHARED_BUDGET and row.score < ESSENTIAL:
+                row.score, row.why = 0, "earlier segments have used the budget"
         for part, row in self.hits("keep", rows):
-            row.score, row.why = 95 if part.trusted else 75, f"keep in profile {part.name}"
+            row.offer(95 if part.trusted else 75, f"keep in profile {part.name}")
             row.line.pinned = True
+        self.worth.update((row.line.number, row.score) for row in rows)
+        for turn, block in enumerate(causes):  # under a tight cap, a name stays with its message
+            for row in (block.lead, *block.message[:2]):
+                self.worth[row.line.number] = max(90 - turn, ESSENTIAL)

@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
-from shellwrap.shaping.lines import MARKER_TOKENS, Line, tokens
+from bisect import bisect
+from collections.abc import Callable, Container
+from itertools import accumulate
+
+from shellwrap.shaping.lines import MARKER_TOKENS, Line, encode, tokens
 
 Span = tuple[int, int]  # line numbers, inclusive
 
+OVER_CAP = "over the client's cap"
+
 
 class Page:
-    def __init__(self, lines: list[Line], total: int, stored: int) -> None:
+    def __init__(
+        self, lines: list[Line], total: int, stored: int, given_up: Container[Line] = ()
+    ) -> None:
         """`total` lines were printed, of which the store holds the first `stored`."""
         self.parts: list[str] = []
         self.gaps: list[Span] = []
         self.stored = stored
         self.start = 1  # the first line that is neither shown nor marked yet
         self.notes: list[str] = []
+        self.is_counting = True  # the marker that stands for counted lines is on the page
         for line in lines:
-            self.add(line)
+            if line.heading.startswith("[cut "):
+                self.is_counting = line not in given_up
+            if line not in given_up:
+                self.add(line)
+            elif self.notes:  # which are not true of this line
+                self.close_gap(line.number - 1)
         self.close_gap(total)
 
     def add(self, line: Line) -> None:
-        if line.follows_counted:
+        if line.follows_counted and self.is_counting:
             self.leave_out(self.start, line.number - 1)
-        if line.shown is None and not line.counted:
+        if line.shown is None and not (line.counted and self.is_counting):
             self.notes += filter(None, [line.note])
             return
         self.close_gap(line.number - 1)
@@ -64,38 +78,70 @@ def fill_small_gaps(lines: list[Line]) -> None:
         is_whole = gap and (line.number if line else gap[-1].number + 1) - last - 1 == len(gap)
         if is_whole and len(gap) < 12 and not any(member.reason[:4] == "drop" for member in gap):
             text = "\n".join(member.text[:200] for member in gap)
-            if tokens(text) <= MARKER_TOKENS + 4 + tokens("".join(m.note for m in gap)):
+            cost = MARKER_TOKENS + 4 + tokens("".join(member.note for member in gap))
+            if len(text) < 200 and tokens(text) <= cost:
                 for member in gap:
                     member.keep("shorter than its marker")
                     member.note = ""
         gap, last = [], line.number if line else 0
 
 
-def fit(lines: list[Line], total: int, stored: int, cap: int, line_cap: int | None) -> Page:
-    """Lay the lines out, giving up the last unpinned ones until the client would cut nothing."""
-    for line in lines:
-        if len(line.shown or "") > cap - 200:
-            line.clip(cap // 2)
-    for spare_pinned in (True, True, True, False, False, False):
-        page = Page(lines, total, stored)
-        chars = len(page.text()) - cap
-        rows = len(page.parts) - line_cap if line_cap else 0
-        if chars <= 0 and rows <= 0:
-            break
-        chars, rows = chars + 60, rows + 2
-        for line in reversed(lines):
-            if chars <= 0 and rows <= 0:
-                break
-            if spare_pinned and line.pinned:
-                chars, rows = chars + 20, rows + 1  # the marker of the gap below it
-            elif line.shown is not None or (line.heading and not spare_pinned):
-                chars -= len(line.shown or "") + len(line.heading) + len(line.note) + 1
-                rows -= 1
-                line.cut(OVER_CAP)
-                line.heading, line.note, line.counted = "", "", False
-    else:
-        page = Page(lines, total, stored)
+class Room:
+    """What the client passes on uncut."""
+
+    def __init__(self, size: int, rows: int | None, size_of: Callable[[bytes], int]) -> None:
+        self.size, self.rows, self.size_of = size, rows, size_of
+
+    def less(self, text: bytes, size: int = 0, rows: int = 0) -> Room:
+        left = self.rows and max(self.rows - text.count(b"\n") - rows, 1)
+        return Room(self.size - self.size_of(text) - size, left, self.size_of)
+
+    def holds(self, text: bytes) -> bool:
+        rows = text.count(b"\n") + (not text.endswith(b"\n"))
+        return self.size_of(text) <= self.size and rows <= (self.rows or rows)
+
+
+def fit(
+    lines: list[Line], total: int, stored: int, room: Room, closing: int, worth: dict[int, float]
+) -> Page:
+    """Lay the lines out, giving up the least valuable and then the last until the client would
+    cut nothing. `closing` is the size of the two lines that may follow a page with gaps."""
+    page, tight = Page(lines, total, stored), room.less(b"", closing, 2)
+    if (tight if page.gaps else room).holds(encode(page.text())):
+        return page
+    ranked = [line for line in lines if line.shown is not None or line.heading or line.note]
+    ranked.sort(key=lambda line: (-value(line, worth), line.number))
+
+    def with_best(count: int) -> Page:
+        return Page(lines, total, stored, set(ranked[count:]))
+
+    most = bisect(list(accumulate(len(line.shown or "") for line in ranked)), tight.size)
+    count = bisect(
+        range(1, most + 1), False, key=lambda n: not tight.holds(encode(with_best(n).text()))
+    )
+    page = with_best(count)
+    for line in ranked[count:]:
+        line.cut(OVER_CAP)
     return page
 
 
-OVER_CAP = "over the client's cap"
+def clip_to_fit(lines: list[Line], room: Room) -> None:
+    """Shorten the lines that would not fit even alone."""
+    for line in lines:
+        if line.shown and len(line.shown) > room.size // 4:
+            size = room.size_of(encode(line.shown))
+            if size > room.size - 60:
+                line.clip(max(room.size, 0) // 2 * len(line.shown) // size)
+
+
+def value(line: Line, worth: dict[int, float]) -> float:
+    """What was asked for outranks a report's context, and a heading outlasts its lines."""
+    return max(worth.get(line.number, 55), 58 * line.pinned, 80 * bool(line.heading))
+
+
+def first_over_cap(lines: list[Line]) -> int | None:
+    """The first line of a read that the cap has kept from the reader."""
+    for expected, line in enumerate(lines, 1):
+        if line.exact and (line.number > expected or line.reason == OVER_CAP):
+            return expected
+    return None

@@ -16,25 +16,34 @@ class Matcher:
 
     def __init__(self) -> None:
         self.problems: list[str] = []
+        self.stopped: set[str] = set()
         self.spent = 0.0
 
-    def matching(self, part: Part, pattern: str, texts: Iterable[str]) -> set[str]:
+    def matching(
+        self, part: Part, pattern: str, texts: Iterable[str], by_line: bool = False
+    ) -> set[str]:
+        """A stopped pattern matches nothing, so the result doesn't depend on how far it got."""
         import regex
 
-        if not part.trusted and self.spent > TOTAL_LIMIT:
+        if pattern in self.stopped:
             return set()
-        search, started = regex.compile(pattern).search, time.process_time()
-        found = set()
+        if not part.trusted and self.spent > TOTAL_LIMIT:
+            self.problems.append(f"[{part.path}: its patterns took too long; skipped the rest]")
+            return set()
+        started, found = time.thread_time(), set()
+        search = regex.compile(pattern, regex.MULTILINE if by_line else 0).search
         try:
             for text in texts:
                 if search(text, timeout=TIME_LIMIT):
                     found.add(text)
-                if time.process_time() - started > TIME_LIMIT:
+                if time.thread_time() - started > TIME_LIMIT:
                     raise TimeoutError
         except TimeoutError:
-            shown = pattern[:80].replace("\n", " ")
-            self.problems.append(f"[{part.path}: stopped the slow pattern '{shown}']")
-        self.spent += time.process_time() - started
+            shown = " ".join(pattern[:80].splitlines())
+            self.problems.append(f"[{part.path[-100:]}: stopped the slow pattern '{shown}']")
+            self.stopped.add(pattern)
+            found.clear()
+        self.spent += 0 if part.trusted else time.thread_time() - started
         return found
 
 

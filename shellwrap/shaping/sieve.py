@@ -8,68 +8,98 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
+from itertools import islice
 
-from shellwrap.shaping.lines import Line, decode
+from shellwrap.config.profiles import Part, parts
+from shellwrap.request import Request
+from shellwrap.shaping.lines import Line, decode, encode
+from shellwrap.shaping.patterns import Matcher
+from shellwrap.shell.intent import Kind, steps
 
 CHUNK = 256 * 1024  # bytes
-LONGEST = 4096  # bytes kept of a line between the start and the end
+LONGEST = 4096  # bytes kept of each end of a very long line
 EDGE_LINES = 2500
 EXAMPLES = 3
 MAX_TEMPLATES = 20_000
-QUOTA = 4000  # lines kept for being rare, and as many again for naming an error
+QUOTA = 4000  # lines kept for being rare, and as many again for each other reason
 VARYING = b"0123456789abcdef"  # numbers, hashes and ids
-ALARMS = (b"RROR", b"rror", b"FAIL", b"ailed", b"ATAL", b"atal", b"anic", b"xception", b"iff --git")
+ALARMS = encode(
+    "RROR,rror,FAIL,ailed,ATAL,atal,anic,xception,iff --git,istening, ready,Ready"
+    ",ehler,rreur,шибка,错误,エラー"
+).split(b",")
 SMALL_NUMBER = re.compile(rb'(?:\w{1,12}"?[=:] ?| )\d{1,3}[ ,}\n]')
+CUT = re.compile(r"\[cut (\d+) chars\]")
+
+
+def sieve_for(request: Request, sample: bytes) -> Sieve:
+    found = steps(request.command)
+    kinds = {step.kind for step in found}
+    sieve = Sieve()
+    for kind, separator in ((Kind.SEARCH, b":"), (Kind.LIST, b"/")):
+        if kinds == {kind} and sample.count(separator) >= sample.count(b"\n"):
+            sieve.group_by, sieve.room["rare"] = separator, 5 * QUOTA
+    if Kind.READ in kinds and (len(found) > 1 or found[0].limited or not found[0].first):
+        sieve.head_bytes = 3 * request.reader.cap  # a character may take three
+    own = [part for part in parts(request.config, save=request.store) if not part.is_shipped]
+    sieve.wanted = [(it, pattern) for it in own for pattern in it.keys.get("keep", ())]
+    return sieve
 
 
 class Sieve:
-    def __init__(self, group_by: bytes = b"") -> None:
-        """With `group_by`, lines are alike if they agree up to that separator: one file's hits."""
-        self.group_by = group_by
-        self.pending: list[bytes] = []
-        self.pending_size = 0
-        self.cut_bytes = 0  # of the line that is still being printed
+    """Its chunks are cut at fixed offsets, so the result is the same however the data arrives."""
+
+    def __init__(self) -> None:
+        self.group_by = b""  # lines are alike if they agree up to this: one file's hits
+        self.head_bytes = 0  # kept whole from the start, however short the lines are
+        self.wanted: list[tuple[Part, str]] = []  # patterns of lines to keep
+        self.matcher = Matcher()
+        self.pending = bytearray()
+        self.unfinished = b""  # the line that is still being printed
+        self.missing: Counter[int] = Counter()  # characters taken out of each very long line
+        self.seams: dict[int, int] = {}  # and where
         self.total = 0
         self.looked = 0
         self.kept: dict[int, bytes] = {}
-        self.last: deque[tuple[int, bytes]] = deque(maxlen=2)  # chunks, with their first numbers
+        self.last: deque[bytes] = deque(maxlen=2)
         self.counts: Counter[bytes] = Counter()
         self.examples: dict[bytes, list[int]] = {}
         self.alarms: Counter[bytes] = Counter()
         self.usual: list[bytes] = []
         self.words: set[bytes] = set()
         self.is_varied = False  # too many templates: rare words stand in for rare lines
-        self.room = {"rare": QUOTA * (5 if group_by else 1), "alarm": QUOTA}
+        self.room = {"rare": QUOTA, "alarm": QUOTA, "wanted": QUOTA}
 
     def feed(self, data: bytes) -> None:
-        for start in range(0, len(data), CHUNK):
-            self.pending.append(data[start : start + CHUNK])
-            self.pending_size += len(self.pending[-1])
-            if self.pending_size >= CHUNK:
-                self.drain()
+        self.pending += data
+        while len(self.pending) >= CHUNK:
+            self.drain(bytes(self.pending[:CHUNK]))
+            del self.pending[:CHUNK]
 
-    def drain(self) -> None:
-        chunk, newline, rest = b"".join(self.pending).rpartition(b"\n")
+    def drain(self, data: bytes) -> None:
+        if b"\n" not in data or self.total + 1 in self.missing:
+            more, newline, data = data.partition(b"\n")
+            self.unfinished = self.shorten(self.total + 1, self.unfinished + more) + newline
+        chunk, newline, self.unfinished = (self.unfinished + data).rpartition(b"\n")
         if newline:
-            self.sift(self.mend(chunk) + newline)
-        if len(rest) > 2 * LONGEST:
-            self.cut_bytes += len(rest) - 2 * LONGEST
-            rest = rest[:LONGEST] + rest[-LONGEST:]
-        self.pending, self.pending_size = [rest], len(rest)
+            self.sift(chunk + newline)
 
-    def mend(self, chunk: bytes) -> bytes:
-        """Mark where the middle of an endless line was dropped."""
-        if self.cut_bytes:
-            chunk = b"%b[cut %d bytes]%b" % (chunk[:LONGEST], self.cut_bytes, chunk[LONGEST:])
-            self.cut_bytes = 0
-        return chunk
+    def shorten(self, number: int, line: bytes) -> bytes:
+        """Take out the middle, but no part of a character."""
+        if len(line) <= 2 * LONGEST + 8:
+            return line
+        start, end = character_start(line, LONGEST), character_start(line, len(line) - LONGEST)
+        self.seams[number], middle = start, line[start:end]
+        self.missing[number] += len(middle if middle.isascii() else decode(middle))
+        return line[:start] + line[end:]
 
     def sift(self, chunk: bytes) -> None:
         first = self.total + 1
         if first == 1:
-            self.kept = dict(enumerate(chunk[:-1].split(b"\n", EDGE_LINES)[:EDGE_LINES], 1))
+            count = max(EDGE_LINES, chunk.count(b"\n", 0, self.head_bytes) + 1)
+            self.kept = dict(enumerate(chunk[:-1].split(b"\n", count)[:count], 1))
             self.usual = usual_values(chunk)
-        self.last.append((first, chunk))
+        self.last.append(chunk)
+        self.keep_wanted(chunk, first)
         if self.is_varied:
             self.total += chunk.count(b"\n")
             self.keep_alarms(chunk, first)
@@ -78,6 +108,8 @@ class Sieve:
         keys = self.templates(chunk)
         self.total += len(keys)
         tally = Counter(keys)
+        if max(map(len, tally)) > 400:
+            tally = Counter(keys := [key[:400] for key in keys])
         wanted = [key for key in tally if self.counts[key] < EXAMPLES]
         self.counts.update(tally)
         if (len(wanted) > 300 and not self.group_by) or len(self.counts) > MAX_TEMPLATES:
@@ -86,6 +118,7 @@ class Sieve:
             self.keep_examples(chunk, first, keys, set(wanted[:300] if self.is_varied else wanted))
         if self.is_varied or (wanted and self.room["rare"] <= 0):
             self.keep_alarms(chunk, first)
+            self.keep_rare_words(chunk, first)
 
     def templates(self, chunk: bytes) -> list[bytes]:
         if self.group_by == b"/":
@@ -94,8 +127,7 @@ class Sieve:
             return [line[:300].partition(self.group_by)[0] for line in chunk[:-1].split(b"\n")]
         for value in self.usual:  # so that a line with another value has another template
             chunk = chunk.replace(value, b"\1" * (len(value) - 1) + value[-1:])
-        keys = chunk.translate(None, VARYING)[:-1].split(b"\n")
-        return [key[:400] for key in keys] if len(keys) < CHUNK // 500 else keys
+        return chunk.translate(None, VARYING)[:-1].split(b"\n")
 
     def keep_examples(
         self, chunk: bytes, first: int, keys: list[bytes], wanted: set[bytes]
@@ -112,11 +144,23 @@ class Sieve:
     def keep(self, lines: list[bytes], first: int, at: int, quota: str, reach: int) -> None:
         for near in range(max(0, at - min(reach, 2)), min(len(lines), at + reach + 1)):
             if self.room[quota] > 0 and first + near not in self.kept:
-                line = lines[near]
-                self.room[quota] -= 1 + min(len(line), LONGEST) // 500
-                if len(line) > LONGEST:
-                    line = b"%b[cut %d bytes]" % (line[:LONGEST], len(line) - LONGEST)
-                self.kept[first + near] = line
+                self.kept[first + near] = line = self.shorten(first + near, lines[near])
+                self.room[quota] -= 1 + len(line) // 500
+
+    def keep_wanted(self, chunk: bytes, first: int) -> None:
+        if not self.wanted or self.room["wanted"] <= 0:
+            return
+        self.matcher.spent = 0  # the time limits are for each chunk
+        text = decode(chunk).replace("\r\n", "\n")
+        for part, pattern in self.wanted:
+            if self.matcher.matching(part, pattern, [text], by_line=True):
+                lines, texts = chunk[:-1].split(b"\n"), text.split("\n")[:-1]
+                found = self.matcher.matching(part, pattern, set(texts))
+                for at in (at for at, line in enumerate(texts) if line in found):
+                    self.keep(lines, first, at, "wanted", 0)
+
+    def problems(self) -> list[str]:
+        return self.matcher.problems
 
     def keep_alarms(self, chunk: bytes, first: int) -> None:
         present = [word for word in ALARMS if word in chunk] if self.room["alarm"] > 0 else []
@@ -135,7 +179,7 @@ class Sieve:
         if len(self.words) > MAX_TEMPLATES or self.group_by:
             return
         plain = chunk.translate(None, VARYING)
-        unseen = set(plain.split()) - self.words
+        unseen = {word for word in set(plain.split()) - self.words if len(word) < 60}
         self.words |= unseen
         if 0 < len(unseen) < 50:
             lines = chunk[:-1].split(b"\n")
@@ -146,20 +190,43 @@ class Sieve:
     def fresh(self) -> bytes:
         """The lines kept since the last call, and those not yet sifted."""
         start, self.looked = self.looked, len(self.kept)
-        return b"\n".join([*list(self.kept.values())[start:], b"".join(self.pending)])
+        return b"\n".join(
+            [*islice(self.kept.values(), start, None), self.unfinished + self.pending]
+        )
 
     def lines(self) -> list[Line]:
-        if any(self.pending):
-            self.pending.append(b"" if b"".join(self.pending).endswith(b"\n") else b"\n")
-            self.drain()
-        end = b"".join(chunk for _, chunk in self.last)[:-1].rsplit(b"\n", EDGE_LINES)[-EDGE_LINES:]
-        texts = self.kept | dict(enumerate(end, self.total - len(end) + 1))
-        lines = {number: Line(number, decode(texts[number])) for number in sorted(texts)}
-        shown = Counter(self.templates(b"".join(text + b"\n" for text in texts.values())))
+        if rest := self.unfinished + self.pending:
+            self.drain(bytes(self.pending) + b"\n" * (not rest.endswith(b"\n")))
+            self.pending.clear()
+        end = b"".join(self.last)[:-1].rsplit(b"\n", EDGE_LINES)[-EDGE_LINES:]
+        texts = dict(enumerate(end, self.total - len(end) + 1)) | self.kept
+        lines = {number: Line(number, self.text(number, texts[number])) for number in sorted(texts)}
+        keys = self.templates(b"".join(text + b"\n" for text in texts.values()))
+        shown = Counter(key[:400] for key in keys)
         for key, (number, *_) in self.examples.items():
             if number in lines:
                 lines[number].alike += max(0, self.counts[key] - shown[key])
         return list(lines.values())
+
+    def text(self, number: int, line: bytes) -> str:
+        if number not in self.missing:
+            return decode(line)
+        seam = self.seams[number]
+        return f"{decode(line[:seam])}[cut {self.missing[number]} chars]{decode(line[seam:])}"
+
+    def mark_shortened(self, lines: list[Line]) -> None:
+        """Where a selector has clipped a shortened line further, make its count the true one."""
+        for line in lines:
+            if line.number in self.missing and line.shown is not None:
+                line.partial, own = True, f"[cut {self.missing[line.number]} chars]"
+                cuts = sorted(CUT.finditer(line.shown), key=lambda cut: int(cut[1]))
+                if cuts and own not in line.shown:
+                    count = int(cuts[-1][1]) + self.missing[line.number] - len(own)
+                    line.shown = line.shown.replace(cuts[-1][0], f"[cut {count} chars]", 1)
+
+
+def character_start(line: bytes, at: int) -> int:
+    return next((start for start in range(at, at - 4, -1) if line[start] & 0xC0 != 0x80), at)
 
 
 def usual_values(chunk: bytes) -> list[bytes]:

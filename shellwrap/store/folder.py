@@ -12,21 +12,28 @@ if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = "v1"  # a release that changes the layout migrates this folder to a new name
+TEMPORARY = "/tmp"
 
 
 def candidates() -> list[str]:
     """Every place where a store may be, best first. Sandboxes leave only the temporary folder."""
-    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    homes = [os.environ.get("SHELLWRAP_HOME") or os.path.join(state, "shellwrap")]
-    for temporary in (os.environ.get("TMPDIR"), "/tmp"):
-        if temporary:
-            homes.append(os.path.join(temporary, f"shellwrap-{os.getuid()}"))
+    state = os.environ.get("XDG_STATE_HOME", "")
+    state = state if os.path.isabs(state) else "~/.local/state"
+    homes = [os.path.expanduser(os.environ.get("SHELLWRAP_HOME") or f"{state}/shellwrap")]
+    for temporary in filter(None, (os.environ.get("TMPDIR"), TEMPORARY)):
+        homes.append(os.path.join(temporary, f"shellwrap-{os.getuid()}"))
     return [os.path.join(home, FORMAT) for home in dict.fromkeys(homes)]
 
 
 def is_private(root: str) -> bool:
+    """In a temporary folder another user may have made the home, and could swap the store."""
+    home = os.path.dirname(root)
+    return is_ours(root) and (not home.endswith(f"shellwrap-{os.getuid()}") or is_ours(home))
+
+
+def is_ours(path: str) -> bool:
     try:
-        status = os.lstat(root)
+        status = os.lstat(path)
     except OSError:
         return False
     return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid()
@@ -55,8 +62,15 @@ def writable(part: str) -> str | None:
     return None
 
 
+def names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
 def create(path: str, flags: int = os.O_TRUNC) -> int:
-    return os.open(path, os.O_WRONLY | os.O_CREAT | flags, 0o600)
+    return os.open(path, os.O_RDWR | os.O_CREAT | flags, 0o600)
 
 
 def write_all(descriptor: int, data: bytes) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellwrap.store import folder
+from shellwrap.store import bounds, folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def record(entry: Entry) -> None:
             file.write(b"\n" + b"\t".join(fields) + b"\t.")
     except OSError:
         pass
+    bounds.prune_sometimes(os.path.dirname(ledger))
 
 
 def entries(since: float = 0) -> Iterator[Entry]:
@@ -69,13 +70,15 @@ def entries(since: float = 0) -> Iterator[Entry]:
     days = [
         (name, os.path.join(ledger, name))
         for ledger in folder.readable("ledger")
-        if os.path.isdir(ledger)
-        for name in os.listdir(ledger)
+        for name in folder.names_in(ledger)
         if name.endswith(".tsv") and name >= first
     ]
     for _, path in sorted(days):
-        with open(path, "rb") as file:
-            yield from (entry for line in file if (entry := parse(line)) and entry.at >= since)
+        try:
+            with open(path, "rb") as file:
+                yield from (entry for line in file if (entry := parse(line)) and entry.at >= since)
+        except OSError:
+            continue  # pruned meanwhile, or damaged
 
 
 def parse(line: bytes) -> Entry | None:

@@ -35,8 +35,9 @@ class Memory:
         showings = self.shelf.update("shown", lambda notes: unexpired(notes, clock))
         return showings, clock.get("folded") == command
 
-    def advance(self, tokens: int, showing: Notes | None = None) -> None:
-        """Count a command's output. `showing` says what it held, in checksums."""
+    def advance(self, tokens: int, showing: Notes | None = None, was_seen: bool = True) -> None:
+        """Count a command's output. `showing` says what it held, in checksums, and `was_seen`
+        that all of it has certainly reached the reader."""
 
         def move(notes: Notes) -> Notes:
             before = current(notes)
@@ -50,7 +51,7 @@ class Memory:
             notes["showings"] = [*unexpired(notes, clock), entry][-MAX_SHOWINGS:]
 
         clock = self.shelf.update("clock", move)
-        if showing:
+        if showing and was_seen:
             self.shelf.update("shown", add)
 
 

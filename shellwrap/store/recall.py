@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from itertools import islice
 
 from shellwrap.errors import ShellwrapError
 from shellwrap.request import DEFAULT_CAP
@@ -14,6 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import BinaryIO
+
+    Span = tuple[int, int]
+    Piece = tuple[int, int, bytes]  # a line's number, an offset in it, and at most a block of it
 
 ENDLESS = 10**15
 MAX_LINES = 1_900  # on a page; some clients cut at 2,000
@@ -28,24 +30,39 @@ def page(
     everything: bool = False,
     offset: int = 0,
     cap: int = DEFAULT_CAP,
+    line_cap: int | None = None,
 ) -> bytes:
     """The gaps of a run, or the lines asked for. `offset` skips bytes of the first line."""
-    path = runs.find(run_id.strip("[]"))
+    run_id = run_id.strip("[]")
+    path = runs.find(run_id)
     if not path:
         raise ShellwrapError(
             f"no stored run {run_id!r}: check the id; runs are kept for 7 days, while space lasts"
         )
-    gaps = runs.read_gaps(path)
-    spans = [parse_range(lines)] if lines else gaps
-    if not spans or (not lines and (everything or grep is not None)):
-        spans = [(1, ENDLESS)]
-    with open(path, "rb") as file:
-        text = fill(file, os.path.basename(path), spans, grep, offset, cap - 200, not lines)
-    ledger.record(ledger.Entry("recall", "", run_id=os.path.basename(path), shown=estimate(text)))
+    gaps = [] if lines is not None or everything or grep is not None else runs.read_gaps(path)
+    spans = gaps or [(1, ENDLESS) if lines is None else parse_range(lines)]
+    sheet = Sheet(run_id, spans[-1][1], grep, cap, min(line_cap or MAX_LINES, MAX_LINES))
+    try:
+        with open(path, "rb") as file:
+            found = numbered(file, spans, offset)
+            text = sheet.fill(found if grep is None else matching(found, searcher(grep)), gaps)
+    except OSError as error:
+        raise ShellwrapError(f"cannot read the stored run {run_id}: {error.strerror}") from None
+    renew(path)
+    ledger.record(ledger.Entry("recall", "", run_id=run_id, shown=estimate(text)))
     return text
 
 
-def parse_range(text: str) -> tuple[int, int]:
+def renew(path: str) -> None:
+    """A run that is still in use is the last to be pruned."""
+    try:
+        os.utime(path)
+        os.utime(path + ".gaps")
+    except OSError:
+        pass
+
+
+def parse_range(text: str) -> Span:
     start, dash, end = text.replace(",", "-").replace(":", "-").strip().partition("-")
     try:
         span = int(start), int(end or ENDLESS) if dash else int(start)
@@ -56,8 +73,7 @@ def parse_range(text: str) -> tuple[int, int]:
     return span
 
 
-def numbered(file: BinaryIO, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int, bytes]]:
-    """Each line of the spans with its number, in pieces of bounded size with their offsets."""
+def numbered(file: BinaryIO, spans: list[Span], offset: int) -> Iterator[Piece]:
     number = 1
     for start, end in spans:
         while number < start and (block := file.read(BLOCK)):
@@ -65,41 +81,48 @@ def numbered(file: BinaryIO, spans: list[tuple[int, int]]) -> Iterator[tuple[int
                 file.seek(-len(block.split(b"\n", start - number)[-1]), os.SEEK_CUR)
             number = min(start, number + block.count(b"\n"))
         at = 0
-        while number <= end and (piece := file.readline(BLOCK)):
-            yield number, at, piece
-            number, at = (number + 1, 0) if piece.endswith(b"\n") else (number, at + len(piece))
+        while number <= end and (piece := file.readline(min(max(offset - at, 0) or BLOCK, BLOCK))):
+            if at >= offset:
+                yield number, at, piece
+            at += len(piece)
+            if piece.endswith(b"\n"):
+                number, at, offset = number + 1, 0, 0
 
 
-def fill(
-    file: BinaryIO,
-    run_id: str,
-    spans: list[tuple[int, int]],
-    grep: str | None,
-    offset: int,
-    room: int,
-    labelled: bool,
-) -> bytes:
-    found = numbered(file, spans)
-    if grep is not None:
-        found = matching(found, searcher(grep))
-    starts = {start: end for start, end in spans if labelled and end < ENDLESS}
-    parts: list[bytes] = []
-    for number, at, piece in islice(found, MAX_LINES + 1):
-        skip = max(0, offset - at) if number == spans[0][0] and grep is None else 0
-        label = b"[lines %d-%d]\n" % (number, starts[number]) if number in starts else b""
-        text = label + piece[skip:]
-        if len(text) > room or len(parts) >= MAX_LINES:
-            option = ""
-            if not any(parts):  # one line that is longer than a page
-                kept = whole_characters(piece[skip:], room)
-                parts.append(label + kept + b"\n")
-                option = f" --offset {at + skip + len(kept)}"
-            return b"".join(parts) + next_page(run_id, number, spans[-1][1], grep, option)
-        parts.append(text)
-        room -= len(text)
-    if any(parts):
-        return b"".join(parts)
-    return b"[no stored line matches]\n" if grep is not None else b"[no such lines are stored]\n"
+class Sheet:
+    """One page, which ends by naming the next if there is one."""
+
+    def __init__(self, run_id: str, end: int, grep: str | None, cap: int, rows: int) -> None:
+        self.run_id, self.end, self.grep = run_id, end, grep
+        self.room = max(cap - len(self.more(ENDLESS, ENDLESS)) - 1, 100)
+        self.rows = max(rows - 1, 1)
+
+    def fill(self, found: Iterator[Piece], gaps: list[Span]) -> bytes:
+        labels = {start: b"[lines %d-%d]\n" % (start, end) for start, end in gaps}
+        text = bytearray()
+        for number, at, piece in found:
+            label = labels.get(number, b"") if len(gaps) > 1 or number > 1 else b""
+            self.rows -= 1 + bool(label)
+            if len(text) + len(label) + len(piece) <= self.room and (self.rows >= 0 or not text):
+                text += label + piece
+            elif text:
+                return bytes(text + self.more(number, at))
+            elif self.grep is not None:
+                text += whole_characters(piece, self.room - 6) + b"[cut]\n"
+            else:  # one line that is longer than a page
+                kept = whole_characters(piece, self.room - len(label))
+                return label + kept + b"\n" + self.more(number, at + len(kept))
+        nothing = "no such lines are stored" if self.grep is None else "no stored line matches"
+        return bytes(text) or f"[{nothing}]\n".encode()
+
+    def more(self, start: int, offset: int) -> bytes:
+        option = f" --offset {offset}" if offset else ""
+        if self.grep is not None:
+            import shlex
+
+            option += f" --grep {shlex.quote(self.grep)}"
+        span = f"{start}-{self.end if self.end < ENDLESS else ''}"
+        return os.fsencode(f"[more: shellwrap recall {self.run_id} --lines {span}{option} ]\n")
 
 
 def whole_characters(data: bytes, limit: int) -> bytes:
@@ -107,15 +130,6 @@ def whole_characters(data: bytes, limit: int) -> bytes:
     while limit - 3 < end < len(data) and data[end] & 0xC0 == 0x80:
         end -= 1
     return data[:end]
-
-
-def next_page(run_id: str, start: int, end: int, grep: str | None, option: str) -> bytes:
-    if grep is not None:
-        import shlex
-
-        option = f" --grep {shlex.quote(grep)}"
-    span = f"{start}-{end if end < ENDLESS else ''}"
-    return os.fsencode(f"[more: shellwrap recall {run_id} --lines {span}{option} ]\n")
 
 
 def searcher(pattern: str) -> Callable[[bytes], int]:
@@ -139,12 +153,10 @@ def searcher(pattern: str) -> Callable[[bytes], int]:
     return search
 
 
-def matching(
-    found: Iterator[tuple[int, int, bytes]], search: Callable[[bytes], int]
-) -> Iterator[tuple[int, int, bytes]]:
+def matching(found: Iterator[Piece], search: Callable[[bytes], int]) -> Iterator[Piece]:
     for number, at, piece in found:
         if (hit := search(piece)) >= 0:
             if len(piece) > 800:
                 start = max(0, hit - 300)
                 piece = b"[from byte %d]%b[cut]" % (at + start, piece[start : start + 700])
-            yield number, 0, b"%d:%b\n" % (number, piece.removesuffix(b"\n"))
+            yield number, at, b"%d:%b\n" % (number, piece.removesuffix(b"\n"))

@@ -1,22 +1,19 @@
-"""Save masked output under its id, with its gaps, and keep the store bounded."""
+"""Save masked output under its id, with its gaps."""
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import os
-import time
 
-from shellwrap.store import folder
+from shellwrap.store import bounds, folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
 MAX_RUN = 128 * 1024**2  # bytes
-MAX_TOTAL = 512 * 1024**2
-MAX_FILES = 10_000  # in each folder
-DAY = 86_400
-MAX_AGE = {"runs": 7 * DAY, "readers": 7 * DAY, "cache": 30 * DAY, "ledger": 90 * DAY}
+BLOCK = 1024**2
 ID_DIGITS = 12  # digits cost fewer tokens than hex
 
 
@@ -25,38 +22,35 @@ def as_id(digest: bytes) -> str:
 
 
 class Run:
-    """Output on its way into the store. Past the cap, or on a full disk, the start is kept."""
+    """Output on its way into the store. Past the cap, the start is kept."""
 
     def __init__(self, save: bool) -> None:
         """Raises OSError if there is nowhere to write."""
         self.digest = hashlib.sha256()
-        self.size = 0
+        self.size = self.lines = 0  # that are stored
         self.is_whole = True
-        self.lines = 0  # that are stored, counted once some are not
         self.path = ""
         if save:
             runs = folder.writable("runs")
             if not runs:
                 raise OSError("no writable store")
-            self.path = folder.scratch_name(runs)
-            self.descriptor = folder.create(self.path)
+            path = folder.scratch_name(runs)
+            self.descriptor, self.path = folder.create(path), path
 
     def add(self, data: bytes) -> None:
+        """Raises OSError on a full disk, and then none of this data counts as stored."""
         self.digest.update(data)
-        if not self.is_whole or not self.path:
-            return
-        try:
-            folder.write_all(self.descriptor, data[: MAX_RUN - self.size])
-            self.size += len(data)
-            self.is_whole = self.size <= MAX_RUN
-        except OSError:
-            self.is_whole = False
-        if not self.is_whole:
-            self.lines = sum(chunk.count(b"\n") for chunk in self.chunks())
+        kept = data[: MAX_RUN - self.size]
+        if self.path:
+            folder.write_all(self.descriptor, kept)
+        self.size += len(kept)
+        self.lines += kept.count(b"\n")
+        self.is_whole &= len(kept) == len(data)
 
     def chunks(self) -> Iterable[bytes]:
-        with open(self.path, "rb") as file:
-            yield from iter(lambda: file.read(1024**2), b"")
+        """Read by descriptor, which outlasts a purge."""
+        for at in range(0, self.size, BLOCK):
+            yield os.pread(self.descriptor, min(BLOCK, self.size - at), at)
 
     @property
     def id(self) -> str:
@@ -68,12 +62,16 @@ class Run:
             return
         target = os.path.join(os.path.dirname(self.path), self.id)
         # The same output may have been shown to another reader with other gaps.
-        known = read_gaps(target)
-        listed = "".join(f"{start} {end}\n" for start, end in merge([*known, *gaps]))
-        folder.replace(target + ".gaps", listed.encode())
-        if self.is_whole or not os.path.exists(target):
-            os.replace(self.path, target)
-        prune_sometimes(os.path.dirname(target), self.size > 1024**2 or self.id.endswith("00"))
+        with open(folder.create(target + ".gaps", os.O_APPEND), "r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            known = read_gaps(target)
+            if (merged := merge([*known, *gaps])) != known:
+                file.truncate(0)
+                file.write(folder.seal(merged))
+        os.utime(target + ".gaps")
+        os.replace(self.path, target)
+        root = os.path.dirname(os.path.dirname(target))
+        bounds.prune_sometimes(root, now=self.size > BLOCK or self.id.endswith("00"))
 
     def close(self) -> None:
         if self.path:
@@ -83,10 +81,11 @@ class Run:
 
 
 def read_gaps(path: str) -> list[tuple[int, int]]:
+    """None are known if the list is lost or damaged, and a recall then gives every line."""
     try:
         with open(path + ".gaps", "rb") as file:
-            return [(int(start), int(end)) for start, end in map(bytes.split, file)]
-    except (OSError, ValueError):
+            return folder.unseal(file.read()) or []
+    except OSError:
         return []
 
 
@@ -129,44 +128,3 @@ def append(run_id: str, chunks: Iterable[bytes]) -> None:
                     file.write(chunk + ending)
             except OSError:
                 path = None
-
-
-def prune_sometimes(runs: str, now: bool) -> None:
-    """Listing the store on every command would make each slower as it fills."""
-    root = os.path.dirname(runs)
-    stamp = os.path.join(root, ".pruned")
-    try:
-        if not now and os.path.exists(stamp) and time.time() - os.stat(stamp).st_mtime < 3600:
-            return
-        folder.replace(stamp, b"")
-        for part, age in MAX_AGE.items():
-            if os.path.isdir(os.path.join(root, part)):
-                prune(os.path.join(root, part), time.time() - age)
-    except OSError:
-        pass
-
-
-def prune(path: str, oldest: float) -> None:
-    files = []
-    for entry in os.scandir(path):
-        try:
-            files.append((entry.stat().st_mtime, entry.stat().st_size, entry.path))
-        except OSError:
-            continue  # another command pruned it first
-    total = 0
-    for count, (changed, size, file) in enumerate(sorted(files, reverse=True)):
-        total += size
-        is_in_use = file.endswith(".part") and changed > time.time() - 3600
-        if not is_in_use and (changed < oldest or total > MAX_TOTAL or count >= MAX_FILES):
-            folder.remove(file)
-
-
-def purge() -> int:
-    """Empty every store. Returns the number of runs that it held."""
-    count = 0
-    for part in MAX_AGE:
-        for path in filter(os.path.isdir, folder.readable(part)):
-            for name in os.listdir(path):
-                os.unlink(os.path.join(path, name))
-                count += part == "runs" and name.isdigit()
-    return count

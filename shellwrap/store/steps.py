@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from shellwrap.store.shelf import Notes
 
 MAX_TRACKED = 100  # failing commands
+EDGE_LINES = 40
 
 
 def shelf_of(request: Request) -> Shelf | None:
@@ -25,12 +26,13 @@ def shelf_of(request: Request) -> Shelf | None:
 def admit(request: Request) -> bytes | None:
     """Count one step. Past the limit, returns the refusal."""
 
-    def count(notes: Notes) -> int:
-        notes["steps"] = taken = int(notes.get("steps", 0)) + 1
-        return taken
+    def take(notes: Notes) -> bool:
+        taken: int = notes.get("steps", 0)
+        notes["steps"] = taken + (taken < limit)  # so that a higher limit grants the difference
+        return taken < limit
 
     shelf, limit = shelf_of(request), request.config.max_steps
-    if not limit or not shelf or shelf.update("steps", count) <= limit:
+    if not limit or not shelf or shelf.update("steps", take):
         return None
     return (
         b"[shellwrap: not run; the limit of %d commands (limits.max_steps) is used up. "
@@ -38,7 +40,15 @@ def admit(request: Request) -> bytes | None:
     )
 
 
-def loop_warning(request: Request, exit_code: int, output: bytes) -> bytes:
+def edges(start: bytes, end: bytes) -> bytes:
+    """A count of whole lines from each end, which a longer duration here or there can't shift."""
+    first, last = start.split(b"\n"), end.split(b"\n")
+    if start.endswith(end):
+        return start
+    return b"\n".join(first[:-1][:EDGE_LINES] + (last[1:][-EDGE_LINES:] or last))
+
+
+def loop_warning(request: Request, exit_code: int, start: bytes, end: bytes) -> bytes:
     """One line, if this command has now failed the same way more often than the limit allows."""
     shelf, limit = shelf_of(request), request.config.max_retries
     if not limit or not shelf or not request.command:
@@ -48,7 +58,7 @@ def loop_warning(request: Request, exit_code: int, output: bytes) -> bytes:
     if exit_code:
         from shellwrap.shaping.volatile import steady
 
-        way = zlib.crc32(steady(output.decode(errors="replace")).encode(), exit_code)
+        way = zlib.crc32(steady(edges(start, end).decode(errors="replace")).encode(), exit_code)
 
     def count(failures: Notes) -> int:
         last_way, times = failures.pop(command, (0, 0))

@@ -1,0 +1,120 @@
+"""Commands that run on. Most of these tests move the clock by hand."""
+
+import re
+import time
+
+import pytest
+from outputs import joined, recalled
+from support import call
+from waiting import read_until, start
+
+from shellwrap.config.settings import load
+from shellwrap.output import Output
+from shellwrap.request import Reader, Request
+from shellwrap.store.memory import Memory
+from shellwrap.tokens import estimate
+
+NEWS = [
+    "Listening on port 8123",
+    "  Local: http://localhost:5173/",
+    "Der Dienst ist jetzt erreichbar",
+    "服务已启动",
+    "TypeError: total is not a function",
+    "Fehler: Verbindung abgelehnt",
+    "Błąd połączenia z bazą danych",
+]
+
+
+class Running:
+    def __init__(self, monkeypatch, command="./serve", reader=None, **options):
+        self.now, self.count, self.parts = 0.0, 0, []
+        monkeypatch.setattr(time, "monotonic", lambda: self.now)
+        self.output = Output(Request(command, load(), reader, **options), self.parts.append)
+
+    def wait(self, seconds, lines=0, form="GET /item/{} 200"):
+        """Pass the time, with this many routine lines every tenth of a second."""
+        for _ in range(int(seconds * 10)):
+            if lines:
+                self.print(*map(form.format, range(self.count, self.count + lines)))
+            self.now, self.count = self.now + 0.1, self.count + lines
+            self.output.tick()
+
+    def print(self, *lines):
+        self.output.feed(joined(lines))
+
+    @property
+    def shown(self):
+        return b"".join(self.parts)
+
+
+@pytest.mark.parametrize("rate", [0, 20, 3000])
+@pytest.mark.parametrize("news", NEWS)
+def test_news_passes_within_three_seconds_also_amid_a_flood(news, rate, monkeypatch):
+    running = Running(monkeypatch)
+    running.wait(5, rate)
+    running.output.pace.spent = 10_000
+    running.print(news)
+    running.wait(3, rate)
+    assert news.encode() in running.shown and len(running.shown) < 4000
+
+
+def test_a_known_error_is_no_news(monkeypatch):
+    running = Running(monkeypatch)
+    running.wait(30, 20, "error: request {} timed out")
+    assert len(running.parts) == 1
+
+
+def test_a_test_run_that_goes_well_is_shaped_in_one_piece(monkeypatch):
+    running = Running(monkeypatch, "./check")
+    running.print("collected 2000 items")
+    running.wait(10, 20, "tests/test_error.py::test_{} PASSED")
+    assert not running.parts
+
+
+@pytest.mark.parametrize("budget", [None, 1000])
+def test_segments_share_one_budget_and_each_recalls_its_own(budget, monkeypatch):
+    running = Running(monkeypatch, budget=budget)
+    for _ in range(20):
+        running.wait(1, 50)
+        running.wait(11)
+    running.output.finish(0)
+    ids = re.findall(r"shellwrap recall (\d+)", running.shown.decode())
+    assert len(set(ids)) == 20 and estimate(running.shown) < 3000
+    everything = b"".join(recalled(it, everything=True) for it in ids)
+    assert everything == joined(f"GET /item/{n} 200" for n in range(running.count))
+
+
+def test_a_short_last_segment_and_a_note_stay_in_order(monkeypatch):
+    running = Running(monkeypatch)
+    running.wait(1, 50)
+    running.wait(3)
+    running.print("one", "two")
+    running.output.finish(124, "[timed out after 4 s]")
+    assert running.shown.endswith(b"shows the rest]\none\ntwo\n[timed out after 4 s]\n")
+
+
+def test_a_failure_in_an_earlier_segment_is_not_called_gone(monkeypatch):
+    reader = Reader(memory=Memory())
+    failure = ["____ test_sum ____", "E   assert 1 == 2", "t.py:3: AssertionError"]
+    rest = [*(f"t.py::test_{n} PASSED" for n in range(200)), "=== 1 failed, 200 passed in 9s ==="]
+    for pause in (0, 5):
+        running = Running(monkeypatch, "pytest", reader)
+        running.print(*failure)
+        running.wait(pause)
+        running.print(*rest)
+        running.output.finish(1)
+    assert b"assert 1 == 2" in running.shown and b"gone" not in running.shown
+
+
+@pytest.mark.parametrize("news", ["Der Dienst ist jetzt erreichbar", "error: the pool is empty"])
+def test_a_real_flood_lets_news_through_and_its_id_recalls(news):
+    flood = "while :; do seq -f 'GET /item/%g 200' 300; sleep 0.05; done"
+    process = start("shellwrap", "-c", f"seq -f 'GET /item/%g 200' 900; echo '{news}'; {flood}")
+    try:
+        shown = read_until(process.stdout.fileno(), b"shows the rest]\n")
+    finally:
+        process.terminate()
+        process.communicate()
+    stored = re.search(r"recall (\d+)", shown.decode())[1]
+    assert news.encode() in shown
+    assert call("shellwrap", "recall", stored, "--lines", "500").stdout == b"GET /item/500 200\n"

@@ -85,7 +85,7 @@ class Block:
             return title_name(self.lead.body)
         if self.file and (position := re.match(r"\s+(\d+):\d", self.lead.body)):
             return f"{self.file}:{position[1]}"
-        places = (forms.PLACE.search(row.body) for row in self.rows[:4])
+        places = (forms.PLACE.search(row.body) for row in self.rows[:6])
         known = steady(example.lead.body).split()
         own = [word for word in steady(self.lead.body).split() if word not in known]
         values = " ".join(own)[:80] if len(own) <= 2 else ""
@@ -102,6 +102,9 @@ def read_rows(lines: list[Line]) -> list[Row]:
         row.family = family
     for above, row in pairwise(rows):
         mark_by_neighbour(above, row)
+    for at, row in enumerate(rows):
+        if row.mark is Mark.PLAIN and heads_a_place(row, rows[at + 1 : at + 7]):
+            row.mark = Mark.FINDING
     return rows
 
 
@@ -143,6 +146,23 @@ def mark_by_neighbour(above: Row, row: Row) -> None:
             above.mark = Mark.TROUBLE
         elif row.mark is Mark.LIBRARY and row.indent > above.indent:
             above.mark = Mark.LIBRARY
+
+
+def heads_a_place(row: Row, below: list[Row]) -> bool:
+    """Whatever its words, a sentence with a place in the project indented under it is a finding."""
+    for other in below:
+        if other.indent <= row.indent or other.mark not in (Mark.PLAIN, Mark.FRAME, Mark.LIBRARY):
+            return False
+        if is_place(other):
+            return row.body.count(" ") - row.indent >= 3
+    return False
+
+
+def is_place(row: Row) -> bool:
+    if row.mark in (Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE):
+        return False
+    found = forms.PLACE.search(row.body)
+    return bool(found and len(row.body) < len(found[0]) + 60 and not forms.LIBRARY.search(row.body))
 
 
 def find_blocks(rows: list[Row]) -> list[Block]:
@@ -192,7 +212,8 @@ def end_of_diagnostic(rows: list[Row], start: int) -> int:
             break
         is_announced = lead.body.endswith(":") and at - start < 12 and row.mark is Mark.PLAIN
         is_deeper = row.indent > lead.indent or is_announced or CHANGE.match(row.body)
-        is_nested = row.mark is Mark.ERROR and lead.mark is not Mark.TITLE
+        is_far = row.mark in LEADS and at - start > 8
+        is_nested = (row.mark is Mark.ERROR or is_far) and lead.mark is not Mark.TITLE
         starts_another = is_nested or (row.mark in LEADS and forms.FINDING.match(row.body))
         if starts_another or not (is_deeper or row.mark in ATTACHED):
             # A traceback's message comes after its frames.

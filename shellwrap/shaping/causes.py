@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 
-from shellwrap.shaping import forms
-from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, test_name, title_name
+from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, is_place, test_name, title_name
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.scores import ESSENTIAL, QUIET
 
@@ -150,13 +149,6 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
             row.offer(base - 14 - 5 * math.log2(1 + distance / 2), "detail of a failure")
 
 
-def is_place(row: Row) -> bool:
-    if row.mark in (Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE):
-        return False
-    found = forms.PLACE.search(row.body)
-    return bool(found and len(row.body) < len(found[0]) + 60 and not forms.LIBRARY.search(row.body))
-
-
 def rank_heading(rows: list[Row], block: Block, score: float) -> None:
     """The line above that says which file or test a block is about."""
     lead = block.lead
@@ -165,7 +157,7 @@ def rank_heading(rows: list[Row], block: Block, score: float) -> None:
         parent = next((row for row in above if row.body and row.indent < lead.indent), None)
         if parent:
             parent.offer(score, "heading of a diagnostic")
-    if lead.mark is not Mark.TITLE and not any(map(is_place, block.rows[:4])):
+    if lead.mark is not Mark.TITLE and not any(map(is_place, block.rows[:6])):
         for row in above[:4]:
             if not row.body:
                 break

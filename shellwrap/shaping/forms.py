@@ -74,7 +74,7 @@ TITLE = either(
     r"_+ [\W_]*[^\W_].* _+$|-{4} \S.* -{4}$",  # a name between rulers
     r"\s*\d+\)(?: \S|$)|\s*not ok\b|(?:Failure|Error):$",
     TREE + r"(?:[●✕✗✘✖×❌]+ (?!\[(?:ERROR|WARN))|\(fail\) |\[ +FAILED +\]|FAIL(?:ED)?:? +\S)",
-    r"ERROR:? \S+(?: \(\S+\)|::\S)|\[gw\d+\].* (?:FAILED|ERROR) |rspec \./",
+    r"ERROR:? \S+(?: \(\S+\)|::\S|\.test\w+$)|\[gw\d+\].* (?:FAILED|ERROR) |rspec \./",
     rf".*(?: (?:FAILED|ERROR){PERCENT}|\.\. FAIL|<<< (?:FAILURE|ERROR)!|\*\*\* FAILED \*\*\*)$",
     r".*(?: ✘ | \[X\] |\*\*\*(?:Failed|Exception))",
 )
@@ -84,7 +84,7 @@ ERROR = either(
     r"\b(?i:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?(?::(?!:)|\])",  # error[E0382]:
     r"\b(?:ERROR|FATAL|CRITICAL|PANIC|SEVERE|FAILURE|CONFLICT|ERR!)(?![\w/])",
     r"(?:Error|Exception|Failure|Fault)(?: \[\w+\])?(?::(?!:)|$| in | at )",  # KeyError: 'a'
-    r"\d +(?:error|✖) |(?:level|severity)\W{1,4}(?:error|fatal|crit)",
+    r"\d +(?:error|✖) |\d: [EF]: |(?:level|severity)\W{1,4}(?:error|fatal|crit)",
     r"panicked at|\*\*\* |\*\* \(|Segmentation fault|core dumped|[aA]ssertion.{0,200} failed",
     r"undefined reference|command not found|No such file or|Permission denied",
     EXIT.pattern,

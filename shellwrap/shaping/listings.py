@@ -123,6 +123,9 @@ def select_sections(lines: list[Line], job: Job, budget: int) -> None:
     if shown_size(lines) > budget:
         shown = [[line for line in section if line.shown is not None] for section in sections]
         chosen = groups.share(shown, budget - MARKER_TOKENS * min(len(sections), 100))
+        # A size that stands out is what a listing of sizes is for.
+        sizes = [{0: line.text.split(maxsplit=1)[0] if line.text.strip() else ""} for line in lines]
+        chosen.update(lines[at].number for at in templates.odd_records(sizes)[:10])
         for line in lines[:-2]:
             if line.shown and line.number not in chosen and not is_trouble(line):
                 line.cut("over the budget")

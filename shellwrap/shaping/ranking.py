@@ -11,6 +11,8 @@ from shellwrap.shaping.lines import tokens
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.scores import ESSENTIAL, QUIET
 
+RARE, ODD = "rare line", "differs from the lines like it"
+
 
 def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) -> None:
     """Lines of no known kind: rare ones rank at `score`, and those of a crowd far below."""
@@ -34,8 +36,23 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
         texts = set()
         for row in group:
             if row.mark not in QUIET and not row.is_repeat and id(row) not in in_blocks:
-                row.offer(score - (20 if row.body in texts else 0), "rare line")
+                row.offer(score - (20 if row.body in texts else 0), RARE)
                 texts.add(row.body)
+
+
+def rank_records(rows: list[Row]) -> None:
+    """An odd line among short routine ones is likely a field, which needs its record's others."""
+    odd = [at for at, row in enumerate(rows) if row.why in (ODD, RARE)]
+    for at in odd:
+        for side in (rows[max(0, at - 4) : at][::-1], rows[at + 1 : at + 3]):
+            room, seen = 20, set()
+            for row in side:
+                room -= tokens(row.body)
+                if room < 0 or not row.is_routine or row.family in seen:
+                    break
+                seen.add(row.family)
+                if row.mark is Mark.PLAIN:
+                    row.offer(rows[at].score - 2, "beside an odd line")
 
 
 def rank_crowd(group: list[Row], size: int, score: float, is_counted: bool) -> None:
@@ -47,7 +64,7 @@ def rank_crowd(group: list[Row], size: int, score: float, is_counted: bool) -> N
             plain[0].line.note = f"{size - 1} more like this"
         plain[0].offer(score - 4, "first of many alike")
         for turn, at in enumerate(templates.odd_lines([row.body for row in plain])[:8]):
-            plain[at].offer(score - turn, "differs from the lines like it")
+            plain[at].offer(score - turn, ODD)
 
 
 def rank_surroundings(rows: list[Row], blocks: list[Block], dull: int) -> None:
@@ -60,13 +77,13 @@ def rank_surroundings(rows: list[Row], blocks: list[Block], dull: int) -> None:
         below[id(block.rows[-1])] = -1
     if len(exits) > 1:  # the last one only sums the others up
         above[id(exits[-1].lead)] -= 20
-    spread(rows, below, 0.5, dull)
-    spread(rows[::-1], above, 2, dull)
+    spread(rows, below, 0.5, dull, bonus=12)
+    spread(rows[::-1], above, 2, dull, bonus=0)
 
 
-def spread(rows: list[Row], sources: dict[int, float], decay: float, dull: int) -> None:
+def spread(rows: list[Row], sources: dict[int, float], decay: float, dull: int, bonus: int) -> None:
     """Carry each source's score on to the rows after it, until routine lines resume."""
-    score = 0.0
+    score, next_door = 0.0, 0
     for row in rows:
         if row.mark in (Mark.PASS, Mark.PROGRESS):
             score -= 12
@@ -74,8 +91,10 @@ def spread(rows: list[Row], sources: dict[int, float], decay: float, dull: int) 
             is_dull = row.is_routine or row.is_repeat or row.mark is Mark.LIBRARY
             score -= decay + is_dull
             loss = dull * (0.5 + is_dull / 2 + (row.is_repeat or row.mark is Mark.LIBRARY))
-            row.offer(score - loss, "near an error")
+            row.offer(score + next_door * (not is_dull) - loss, "near an error")
+            next_door = 0
         source = sources.get(id(row), 0)
+        next_door = bonus if source > score else next_door
         score = 0 if source < 0 else max(score, source)
 
 
@@ -107,6 +126,9 @@ def rank_ends(rows: list[Row], head: int, tail: int) -> None:
             if row.mark not in QUIET:
                 row.offer(score - 20 * row.is_repeat - 8 * row.is_routine * (why == "tail"), why)
             score -= tokens(row.body) / 7
+    for row in worded[-2:] if tail else ():
+        if row.mark is Mark.ERROR:  # of many alike, the last may be the one that ended the run
+            row.offer(ESSENTIAL + 10, "last error")
     if tail and worded and worded[-1].mark not in (Mark.SOURCE, Mark.LIBRARY):
         worded[-1].offer(97, "last line")
 

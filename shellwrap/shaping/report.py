@@ -50,6 +50,7 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
     is_clean = plan is scores.CLEAN_WORK and has_verdict(rows)
     causes.rank(rows, found, causes.leads(found, failed, is_clean))
     ranking.rank_rare(rows, found, plan.crowd, plan.rare)
+    ranking.rank_records(rows)
     ranking.rank_verdicts(rows, plan is LONG_FAILURE)
     if plan is LONG_FAILURE:
         ranking.favour_late(rows, found)

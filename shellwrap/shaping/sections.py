@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from shellwrap.request import DEFAULT_CAP
 from shellwrap.shaping import blocks, groups, prefixes, report, scores
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, keep_all, size
@@ -68,12 +69,15 @@ def extent(steps: list[Step]) -> float:
 
 def select_mixed(lines: list[Line], steps: list[Step], job: Job) -> None:
     kinds = {step.kind for step in steps}
+    if is_long_log(lines, steps):
+        kinds, steps = {Kind.OTHER}, [Step(Kind.OTHER)]
     if Kind.READ in kinds:
         select_with_reads(lines, steps, job)
         return
     limited = any(map(is_asked_for, steps))
     job.is_work = Kind.WORK in kinds and len(kinds) == 1
-    if Kind.DIFF in kinds or any(line.text.startswith("diff --git ") for line in lines):
+    has_diff = not job.failed and any(line.text.startswith("diff --git ") for line in lines)
+    if Kind.DIFF in kinds or has_diff:
         from shellwrap.shaping import diffs
 
         files, lines = diffs.split_files(lines)
@@ -89,6 +93,13 @@ def select_mixed(lines: list[Line], steps: list[Step], job: Job) -> None:
         report.select_within_limit(lines, "the answer to the command's question")
     elif lines:
         select_by_content(lines, job, Kind.WRITE in kinds)
+
+
+def is_long_log(lines: list[Line], steps: list[Step]) -> bool:
+    """Whole logs that the client would cut anyway lose less by shaping."""
+    asked = [step for step in steps if is_asked_for(step)]
+    are_logs = all(step.text.endswith(".log") and not step.limited for step in asked)
+    return bool(asked) and are_logs and sum(len(line.text) for line in lines) > DEFAULT_CAP
 
 
 def is_answer(lines: list[Line], kinds: set[Kind], job: Job) -> bool:

@@ -12,6 +12,8 @@ from shellwrap.shaping.volatile import TIME
 NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|\d+")
 QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:))")
 NAME = re.compile(r"(?<![^\s,=])[^\s,=]*?(?:[\d/_@]|\w\.\w|::)[^\s,=]*")
+RULER = re.compile(r"[-=.]{3,}")
+UNITS = {"K": 1e3, "M": 1e6, "G": 1e9}
 FIELD = re.compile(r"[\w.]+")
 
 
@@ -21,7 +23,7 @@ def numberless(text: str) -> str:
 
 def skeleton(text: str) -> str:
     """The fixed words of a line, without its names, paths and numbers."""
-    words = NAME.sub("*", text).split()
+    words = NAME.sub("*", RULER.sub("-", text)).split()
     return " ".join(word for at, word in enumerate(words) if not at or word != words[at - 1])
 
 
@@ -95,9 +97,13 @@ def forms(column: Mapping[int, str]) -> dict[int, str]:
 
 def outliers(column: Mapping[int, str], few: int) -> list[list[int]]:
     try:
-        numbers = {at: float(value.removesuffix("ms")) for at, value in column.items()}
+        numbers = {at: amount(value) for at, value in column.items()}
     except ValueError:
         return []
     usual = sorted(numbers.values())[-min(few + 1, len(numbers))]
     found = [at for at, number in numbers.items() if number > 10 * usual > 0]
     return [found] if found else []
+
+
+def amount(value: str) -> float:
+    return float(value.removesuffix("ms").rstrip("KMG")) * UNITS.get(value[-1:], 1)

@@ -114,7 +114,7 @@ def kind_of(call: Call) -> Kind:
     if program == "git" and (kind := GIT.get(verb := git_verb(words))):
         is_blob = verb == "show" and any(re.match(r"[^-\s]*:[^\s:]", word) for word in words)
         return Kind.READ if is_blob else kind
-    if program == "diff" or "diff" in words[:2]:
+    if program == "diff" or "diff" in words[:2] or "--diff" in words:
         return Kind.DIFF
     if asks_for_text(program, words):
         return Kind.CHOSEN

@@ -69,6 +69,8 @@ def about(path: str, request: Request, cwd: str) -> Request:
 def record(request: Request, guard: Guard, text: str, exit_code: int = 0, raw: int = 0) -> Shaped:
     data = os.fsencode(guard.mask(text))
     shown = tokens.estimate(data)
+    if request.reader.memory:
+        request.reader.memory.advance(shown)
     if request.store:
         entry = ledger.Entry(
             "refusal" if exit_code else "run",

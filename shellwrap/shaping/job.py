@@ -131,14 +131,18 @@ class Job:
         has_own_ends = any("head" in keys or "tail" in keys for keys in own)
         for row in rows:
             if row.dropped_by:
-                row.score, row.why = 0, f"drop in profile {row.dropped_by.name}"
+                verb = "routine" if row.dropped_by.is_shipped else "drop"  # only that is binding
+                row.score, row.why = 0, f"{verb} in profile {row.dropped_by.name}"
             elif has_own_ends and row.why == "one of many alike":
                 row.score = 0
             elif self.is_live and self.spent > SHARED_BUDGET and row.score < ESSENTIAL:
                 row.score, row.why = 0, "earlier segments have used the budget"
+        # What a shipped profile keeps must never crowd out a failure's causes.
+        has_failed = self.failed or any(block.lead.mark is Mark.TITLE for block in causes)
         for part, row in self.hits("keep", rows):
-            row.offer(95 if part.trusted else 75, f"keep in profile {part.name}")
-            row.line.pinned = True
+            shipped, chosen = (50 if has_failed else ESSENTIAL + 1), (95 if part.trusted else 75)
+            row.offer(shipped if part.is_shipped else chosen, f"keep in profile {part.name}")
+            row.line.pinned |= not part.is_shipped
         self.worth.update((row.line.number, row.score) for row in rows)
         for turn, block in enumerate(causes):  # under a tight cap, a name stays with its message
             for row in (block.lead, *block.message[:2]):

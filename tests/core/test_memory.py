@@ -16,7 +16,10 @@ from support import call, run_id, shell
 
 import shellwrap
 from shellwrap.cli import app
-from shellwrap.request import Reader
+from shellwrap.config.settings import load
+from shellwrap.output import Output
+from shellwrap.request import Reader, Request
+from shellwrap.shaping.repeats import REPEAT
 from shellwrap.store import memory
 from shellwrap.store.memory import Memory
 
@@ -66,6 +69,24 @@ def test_every_folded_line_was_shown_to_that_reader_before(seed, actions):
             if action != "s":  # in a report, a marker also spans the routine lines nearby
                 assert {part[n - 1] for n in folded_numbers(shown)} <= seen[who]
             seen[who] |= {line for line in part if line.rstrip().encode() in shown}
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1_500, 30_000]))
+def test_and_so_was_every_line_that_a_second_run_folds(seed, cap):
+    rng, reader, seen = random.Random(seed), Reader(memory=Memory(), cap=cap), set()
+    failures = [
+        [f"______ test_{word} ______", *(f"E   KeyError: {it}" for it in outputs.source(rng, 6))]
+        for word in outputs.WORDS[:8]
+    ]
+    for _ in range(5):
+        lines = [f"t.py::test_{n} PASSED" for n in range(60)]
+        lines += [line for failure in failures if rng.random() < 0.7 for line in failure]
+        parts = []
+        output = Output(Request("pytest -v", load(), reader), parts.append)
+        output.feed(joined([*lines, "=== 5 failed, 60 passed in 1s ==="]))
+        output.finish(1)
+        assert {line.text.rstrip() for line in output.view.lines if line.reason == REPEAT} <= seen
+        seen |= {line.rstrip() for line in b"".join(parts).decode().split("\n")}
 
 
 def test_a_repeat_names_its_file_and_lines_and_an_edit_shows_in_place():

@@ -27,6 +27,7 @@ TRAILER = re.compile(
 )
 QUOTES_SOURCE = re.compile(r'\s*File "|\S+: in ')
 FILE_HEADING = re.compile(r"(?:\S*/)?([^\s/]+\.\w+)")
+VAGUE = re.compile(r"(?i)(?:\W|E |(?:assert|fail|expect)\w*+|error|true|false|is|to|be|not)++")
 CHANGE = re.compile(r"\s*(?:E +)?[-+] +\S")
 SAME_DIGITS = str.maketrans("23456789", "11111111")
 
@@ -103,6 +104,9 @@ def read_rows(lines: list[Line]) -> list[Row]:
     for above, row in pairwise(rows):
         mark_by_neighbour(above, row)
     for at, row in enumerate(rows):
+        is_placed = at > 1 and rows[at - 2].mark is Mark.FINDING and not rows[at - 1].body
+        if is_placed and row.mark is Mark.TITLE and row.indent > rows[at - 2].indent:
+            row.mark = Mark.TROUBLE  # a cross before a diagnostic's message, not a test's name
         if row.mark is Mark.PLAIN and heads_a_place(row, rows[at + 1 : at + 7]):
             row.mark = Mark.FINDING
     return rows
@@ -154,7 +158,7 @@ def heads_a_place(row: Row, below: list[Row]) -> bool:
         if other.indent <= row.indent or other.mark not in (Mark.PLAIN, Mark.FRAME, Mark.LIBRARY):
             return False
         if is_place(other):
-            return row.body.count(" ") - row.indent >= 3
+            return row.body.count(" ") - row.indent >= 3 and not forms.PLACE.search(row.body)
     return False
 
 
@@ -263,5 +267,7 @@ def cause_of(block: Block) -> str:
         for word in own[:4]:
             texts = [text.replace(word, "") for text in texts]
         texts = [PATH.sub("", text) for text in texts] or [steady(said)]
+        if VAGUE.fullmatch(" ".join(texts)):  # only the source says what was expected
+            texts += [row.body for row in block.rows if row.mark is Mark.POINTED][-1:]
     plain = (POSITION.sub("", forms.PLACE.sub("", text)) for text in texts)
     return "\n".join(" ".join(text.split()).lstrip("^-~ ") for text in plain)

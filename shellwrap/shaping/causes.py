@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 
+from shellwrap.shaping import forms
 from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, is_place, test_name, title_name
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.scores import ESSENTIAL, QUIET
@@ -117,7 +118,9 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
     is_minor = block.lead.mark is Mark.WARNING
     for turn, row in enumerate(block.message):
         row.offer(score - 1 - min(turn, 30) * (0.8 if detail else 2), why)
-    frames = [row for row in block.rows if row.mark is Mark.FRAME or is_place(row)]
+    places = [row for row in block.rows if row.mark is Mark.FRAME or is_place(row)]
+    firsts = {place_of(row): row for row in reversed(places)}  # recursion repeats a place
+    frames = [row for row in places if firsts[place_of(row)] is row]
     for turn, row in enumerate(frames):
         from_edge = min(turn, len(frames) - 1 - turn)
         row.offer(score - 2 - from_edge * (8 if detail else 30), Mark.FRAME.value)
@@ -136,7 +139,7 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
         elif row.mark is Mark.SOURCE:
             near = block.lead.mark is not Mark.TITLE and distance < 7
             row.offer(base - (22 if near else 42) - distance / 2, row.mark.value)
-        elif row.mark in QUIET:
+        elif row.mark in QUIET or (row.mark is Mark.FRAME and firsts[place_of(row)] is not row):
             row.offer(base - 47 - min(distance, 40) / 3, row.mark.value)
         elif CHANGE.match(row.body) and block.lead.mark is not Mark.WARNING:
             changes += 1
@@ -147,6 +150,10 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
             row.offer(base - (30 if is_said else 6), row.mark.value)
         else:
             row.offer(base - 14 - 5 * math.log2(1 + distance / 2), "detail of a failure")
+
+
+def place_of(row: Row) -> str:
+    return found[0] if (found := forms.PLACE.search(row.body)) else row.body
 
 
 def rank_heading(rows: list[Row], block: Block, score: float) -> None:

@@ -42,6 +42,7 @@ FRAME = either(
     r"\s*(?:-->|[❯›]|# |[┌╭]─) ?(?:\S+ )?\S+:\d+",
     r"\s*(?:async |new )?[\w.$<>/]+ ?\(\S+:\d+(?::\d+)?\)$",  # run(A.java:3)
     r"\s*(?=\S+[./])\S+:\d+(?::\d+)?:?(?: \+0x\w+)? ?$",  # a place and nothing else
+    r"\s+[\w./-]+\.\w+ \d+:\d+  ",
     r"\s*\.\.\. \d+ (?:more|common frames)",
 )
 SOURCE = re.compile(r"\s*(?:\d+ *[|│╵]|[|│╵](?: |$))")
@@ -82,7 +83,7 @@ EXIT = re.compile(r"\bexit(?:ed)? (?:with )?(?:code|status)?:? ?[1-9]")
 ERROR = either(
     r"^(?:E {2}|E: |Traceback \(|\s*Caused by|npm error)",
     r"\b(?i:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?(?::(?!:)|\])",  # error[E0382]:
-    r"\b(?:ERROR|FATAL|CRITICAL|PANIC|SEVERE|FAILURE|CONFLICT|ERR!)(?![\w/])",
+    r"\b(?:ERROR|FATAL|CRITICAL|PANIC|SEVERE|FAILURE|CONFLICT|ERR!|FAILED:)(?![\w/])",
     r"(?:Error|Exception|Failure|Fault)(?: \[\w+\])?(?::(?!:)|$| in | at )",  # KeyError: 'a'
     r"\d +(?:error|✖) |\d: [EF]: |(?:level|severity)\W{1,4}(?:error|fatal|crit)",
     r"panicked at|\*\*\* |\*\* \(|Segmentation fault|core dumped|[aA]ssertion.{0,200} failed",

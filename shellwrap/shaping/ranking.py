@@ -33,10 +33,12 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
             is_main = 0.15 * (routine + rare) < sizes[family] < routine + rare
             rank_crowd([row for row in group if not row.is_repeat], sizes[family], score, is_main)
             continue
-        texts = set()
+        texts, shapes = set(), Counter[str]()
         for row in group:
             if row.mark not in QUIET and not row.is_repeat and id(row) not in in_blocks:
-                row.offer(score - (20 if row.body in texts else 0), RARE)
+                shapes[shape := templates.numberless(row.body)] += 1
+                is_known = row.body in texts or shapes[shape] > 3
+                row.offer(score - (20 if is_known else 0), RARE)
                 texts.add(row.body)
 
 
@@ -140,7 +142,7 @@ def favour_ends(rows: list[Row]) -> None:
             row.score -= 12 * min(at, len(rows) - at) / len(rows)
 
 
-def favour_late(rows: list[Row], blocks: list[Block]) -> None:
+def favour_late(rows: list[Row], blocks: list[Block], near: int) -> None:
     """In a long run, what made it fail stands near the end.
 
     Passing tests put no distance between the two, and a plain error suffers least from it.
@@ -148,7 +150,7 @@ def favour_late(rows: list[Row], blocks: list[Block]) -> None:
     sure = {
         id(row)
         for block in blocks
-        if block.lead.mark in (Mark.TITLE, Mark.ERROR)
+        if block.lead.mark in (Mark.TITLE, Mark.ERROR, Mark.FINDING)
         or (block.has_stack and block.lead.mark is not Mark.WARNING)
         for row in block.rows[:30]
     }
@@ -161,7 +163,7 @@ def favour_late(rows: list[Row], blocks: list[Block]) -> None:
         is_sure = id(row) in sure or (row.mark is Mark.VERDICT and row.score > 80)
         steepness = 3 if is_sure else 18
         if row.score:
-            row.score = max(1, row.score - steepness * math.log2(max(1, distance / 10)))
+            row.score = max(1, row.score - steepness * math.log2(max(1, distance / near)))
 
 
 def favour_short(rows: list[Row]) -> None:

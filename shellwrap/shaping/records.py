@@ -117,4 +117,4 @@ def csv_rows(lines: list[Line]) -> list[tuple[Line, Record]]:
         return []
     if sum(row[:1] == table[0][:1] for row in table) > 2 or f"{delimiter} " in header:
         return []
-    return [(line, dict(enumerate(row))) for line, row in zip(lines, table, strict=True)][1:]
+    return [(line, dict(enumerate(row))) for line, row in zip(lines[1:], table[1:], strict=True)]

@@ -9,7 +9,7 @@ from shellwrap.shaping.blocks import Block, Row
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Line, size, tokens
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.scores import ESSENTIAL, FAILURE, LONG_FAILURE, UNKNOWN, Plan
+from shellwrap.shaping.scores import ESSENTIAL, FAILURE, UNKNOWN, Plan
 from shellwrap.shell.intent import Kind
 
 RULER = re.compile(r"([⎯─━═·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
@@ -17,7 +17,8 @@ FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?:fail|error)|FAIL|fail\w*:? [1-9]")
 SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){6}")
 
 
-UNKNOWN_KINDS = 40  # of line, from which a failed run counts as a long log
+SOME_KINDS, MANY_KINDS = 40, 130  # of unknown line, from which a failed run is a long log
+EXTRA_CONTEXT = 120  # tokens, when the causes alone fill a plan's share for context
 MANY_PASSES = 1000  # tokens
 HUGE_LINE = 4000  # characters
 SMALL_UNKNOWN, SMALL_LIST = (
@@ -37,7 +38,7 @@ def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
         plan = plan_for_answer(rows, job)
     job.apply_rules(rows, found)
     if job.budget is None:
-        spend(rows, plan.budget, plan.context, plan.floor)
+        spend(rows, plan.budget, plan.context, plan.floor, EXTRA_CONTEXT * (plan is FAILURE))
     else:
         spend(rows, job.budget, job.budget, min(plan.floor, 20))
     for row in rows:
@@ -51,11 +52,11 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
     causes.rank(rows, found, causes.leads(found, failed, is_clean))
     ranking.rank_rare(rows, found, plan.crowd, plan.rare)
     ranking.rank_records(rows)
-    ranking.rank_verdicts(rows, plan is LONG_FAILURE)
-    if plan is LONG_FAILURE:
-        ranking.favour_late(rows, found)
+    ranking.rank_verdicts(rows, is_long=bool(plan.near))
+    if plan.near:
+        ranking.favour_late(rows, found, plan.near)
     ranking.rank_surroundings(rows, found, plan.dull)
-    if plan is LONG_FAILURE:
+    if plan.near:
         ranking.favour_short(rows)
     if job.is_live:
         ranking.rank_ready(rows)
@@ -82,7 +83,10 @@ def plan_for(rows: list[Row], found: list[Block], job: Job, failed: bool) -> Pla
         # The more text there is of no known kind, the likelier it is to hold the cause.
         in_blocks = {id(row) for block in found for row in block.rows}
         plain = [row for row in rows if row.mark is Mark.PLAIN and id(row) not in in_blocks]
-        return LONG_FAILURE if len({row.family for row in plain}) > UNKNOWN_KINDS else FAILURE
+        kinds = len({row.family for row in plain})
+        if kinds > SOME_KINDS:
+            return scores.LONG_FAILURE if kinds > MANY_KINDS else scores.MIXED_FAILURE
+        return FAILURE
     return scores.CLEAN_WORK if is_work(rows, job) else UNKNOWN
 
 
@@ -124,13 +128,15 @@ def offer_all(rows: list[Row], why: str) -> None:
             row.line.note = ""
 
 
-def spend(rows: list[Row], budget: int, context: int, floor: int) -> None:
+def spend(rows: list[Row], budget: int, context: int, floor: int, extra: int = 0) -> None:
     """Show rows from the best down. A row costs its text and any gap that it opens."""
     spent = 0
     offers = [(row.score, at, False) for at, row in enumerate(rows)]
     offers += [(row.score - 32, at, True) for at, row in enumerate(rows) if row.score > 80]
     for score, at, is_rest in sorted(offers, reverse=True):
         row, line = rows[at], rows[at].line
+        if score >= ESSENTIAL:
+            context = min(budget, max(context, spent + extra)) if extra else context
         limit = budget if score >= ESSENTIAL else context
         if is_rest:
             if line.partial and spent + tokens(line.text) < limit:

@@ -11,7 +11,14 @@ QUIET = (Mark.BLANK, Mark.PASS, Mark.PROGRESS, Mark.LIBRARY)
 
 class Plan:
     def __init__(
-        self, budget: int, context: int, floor: int, rare: int, crowd: int, dull: int = 18
+        self,
+        budget: int,
+        context: int,
+        floor: int,
+        rare: int,
+        crowd: int,
+        dull: int = 18,
+        near: int = 0,
     ) -> None:
         self.budget = budget  # tokens for essential lines
         self.context = context  # lesser lines are added only up to this total
@@ -19,11 +26,13 @@ class Plan:
         self.rare = rare  # the score of a rare line
         self.crowd = crowd  # this many lines alike are routine
         self.dull = dull  # what a routine or repeated line loses beside an error
+        self.near = near  # kinds of line from the end past which scores fall; 0 for no fall
 
 
 FAILURE = Plan(budget=3000, context=550, floor=48, rare=54, crowd=6)
 # Amid much text of no known kind, whole passages around the errors serve best.
-LONG_FAILURE = Plan(budget=3000, context=1400, floor=5, rare=32, crowd=20, dull=0)
+LONG_FAILURE = Plan(budget=3000, context=1400, floor=5, rare=32, crowd=20, dull=0, near=10)
+MIXED_FAILURE = Plan(budget=3000, context=1300, floor=25, rare=50, crowd=10, dull=4, near=40)
 CLEAN_WORK = Plan(budget=1200, context=130, floor=48, rare=49, crowd=4)
 UNKNOWN = Plan(budget=2500, context=2000, floor=48, rare=58, crowd=25)
 LIVE = Plan(budget=800, context=150, floor=48, rare=52, crowd=4)

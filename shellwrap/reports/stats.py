@@ -14,6 +14,7 @@ Report = dict[str, Any]
 
 TOP = 10
 RERUN_COMMANDS, RERUN_SECONDS = 3, 300  # a later re-run is taken for a new question
+SHORT = 300  # tokens; less is not shaped at all, so no profile was tried
 NO_PROFILE = "(none)"
 
 
@@ -134,7 +135,7 @@ class Stats:
                     "shown_tokens": entry.shown,
                 }
                 for entry in largest
-                if entry.raw
+                if entry.raw >= SHORT
             ],
         }
 

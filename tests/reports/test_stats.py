@@ -69,7 +69,8 @@ def test_the_largest_unmatched_output_of_each_command_is_listed():
     ran("pytest", raw=9000, profile="pytest")
     ran("./deploy a", raw=2000)
     ran("./deploy --token typed-in-here1", raw=3000)
-    ran("./small", raw=200)
+    ran("./small", raw=400)
+    ran("./short", raw=100)
     commands = [row["command"] for row in report("stats")["unmatched"]]
     assert commands == ["./deploy --token [masked]", "./small"]
 

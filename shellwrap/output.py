@@ -93,7 +93,7 @@ class Output:
         if self.is_passing:
             self.take(self.intake.flush())
         elif is_due:
-            self.flush()
+            self.flush(whole_lines=bool(self.pace and self.pace.due))
 
     def is_due(self) -> bool:
         self.pace = self.pace or self.prepare()
@@ -108,10 +108,11 @@ class Output:
         job.prepare()
         return Pace(self.started, job.steps)
 
-    def flush(self) -> None:
-        """Show everything so far."""
-        self.take(self.intake.flush())
+    def flush(self, whole_lines: bool = False) -> None:
+        """Show everything so far. News need not split the line that is being printed."""
+        self.take(self.intake.settle() if whole_lines else self.intake.flush())
         self.show(None, b"")
+        self.is_waiting = whole_lines
         if self.pace:
             self.pace.note_flush(self.shown_tokens)
 
@@ -148,7 +149,7 @@ class Output:
                 text = b""
                 self.give_up()
         self.segment.close()
-        self.segment, self.is_waiting = Segment(self.request), False
+        self.segment = Segment(self.request)
         self.print(text)
         self.say(notes)
 

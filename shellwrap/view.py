@@ -176,9 +176,9 @@ class View:
 
 
 def is_shorter(text: bytes, data: bytes, has_footer: bool = True) -> bool:
-    """Whether the text surely costs less. The margin covers the error of the estimates."""
+    """Whether the text surely costs less. The margin is wide, as padding is overestimated."""
     ours = estimate(b"".join(line for line in text.split(b"\n") if line[:1] == b"["))
-    shown = estimate(text) + FOOTER_TOKENS * has_footer + ours // 3 + 20
+    shown = estimate(text) + FOOTER_TOKENS * has_footer + ours + 25
     return len(text) + 60 * has_footer < len(data) and shown < estimate(data)
 
 

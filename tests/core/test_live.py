@@ -58,6 +58,16 @@ def test_news_passes_within_three_seconds_also_amid_a_flood(news, rate, monkeypa
     assert news.encode() in running.shown and len(running.shown) < 4000
 
 
+def test_news_splits_no_line_but_silence_brings_a_prompt(monkeypatch):
+    running = Running(monkeypatch)
+    running.wait(2)
+    running.output.feed(b"error: no route\nRetry? ")
+    running.wait(1.5)
+    assert running.shown == b"error: no route\n"
+    running.wait(1.5)
+    assert running.shown == b"error: no route\nRetry? "
+
+
 def test_a_known_error_is_no_news(monkeypatch):
     running = Running(monkeypatch)
     running.wait(30, 20, "error: request {} timed out")

@@ -91,7 +91,7 @@ def variants_shown(mark: Mark, variants: int) -> int:
 def count_alike(example: Block, others: list[Block], word: str) -> None:
     """Note under the example how many more there are, and the names or places that fit."""
     count = sum(block.lead.line.alike for block in [example, *others]) - 1
-    if count < 1 or not others:
+    if count < 1 or not others or not (example.has_body or " " in example.lead.body.strip()):
         return
     room = 100 if example.lead.mark in (Mark.WARNING, Mark.TROUBLE) else 320
     labels, last_file = [], ""

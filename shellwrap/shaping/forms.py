@@ -29,7 +29,7 @@ LIBRARY = either(
     r"node_modules/|\bnode:[a-z_]+[/:]|\(internal/|\((?:<anonymous>|native|index \d+)\)",
     r"-packages/|/lib/python\d|<frozen |/gems/|vendor/",
     r"/rustc/|\.cargo/registry|\b(?:std|core)::(?:panic|rt|sys)",
-    r"/pkg/mod/|/src/(?:runtime|testing|reflect)/",
+    r"\b(?:java|jdk)\.\w+/|/pkg/mod/|/src/(?:runtime|testing|reflect)/",
     r"/usr/(?:local/)?(?:include|lib|go|share)\b|\blib(?:c|asan|pthread)[.-]|/(?:sysdeps|csu)/",
     r"(?:at|^) *(?:javax?|jdk|sun|scala|kotlin|System|org\.(?:junit|apache|gradle|spring\w+))\.",
 )
@@ -45,7 +45,7 @@ FRAME = either(
     r"\s+[\w./-]+\.\w+ \d+:\d+  ",
     r"\s*\.\.\. \d+ (?:more|common frames)",
 )
-SOURCE = re.compile(r"\s*(?:\d+ *[|│╵]|[|│╵](?: |$))")
+SOURCE = re.compile(r"\s*(?:\d+ *[|│╵]|[|│╵](?: |$)(?![ │|]*(?:[├└]|[+\']--)))")
 POINTED = re.compile(r"\s*> *\d+ *[|│]|>   |\s*Failure/Error: ")
 NOTE = re.compile(r"(?:\S+:\d+:(?:\d+:)? *|\s*(?:= )?)(?:note|help|hint): ")
 PASS = either(

@@ -25,12 +25,13 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
     rare = sum(size for size in sizes.values() if size < crowd)
     if routine > 3 * rare and rare < 60:  # the few among many alike are the news
         score = max(score, ESSENTIAL + 4)
+    is_log = not any(row.mark in (Mark.PASS, Mark.TITLE) for row in rows)
     in_blocks = {id(row) for block in blocks for row in block.rows if row.mark in ATTACHED}
     for family, group in groups.items():
         if sizes[family] >= crowd:
             for row in group:
                 row.is_routine = True
-            is_main = 0.15 * (routine + rare) < sizes[family] < routine + rare
+            is_main = is_log and 0.15 * (routine + rare) < sizes[family] < routine + rare
             rank_crowd([row for row in group if not row.is_repeat], sizes[family], score, is_main)
             continue
         texts, shapes = set(), Counter[str]()

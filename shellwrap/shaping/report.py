@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from shellwrap.shaping import blocks, causes, marks, ranking, scores, templates
 from shellwrap.shaping.blocks import Block, Row
@@ -39,8 +40,11 @@ def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
     job.apply_rules(rows, found)
     if job.budget is None:
         spend(rows, plan.budget, plan.context, plan.floor, EXTRA_CONTEXT * (plan is FAILURE))
+    elif job.budget > plan.budget:  # more was asked for
+        spend(rows, job.budget, job.budget, 0)
     else:
-        spend(rows, job.budget, job.budget, min(plan.floor, 20))
+        spend(rows, job.budget, min(job.budget, plan.context), plan.floor)
+    leave_no_orphans(rows)
     for row in rows:
         row.line.reported = row.why not in ("prose", "short answer")
         row.line.title = row.mark is Mark.TITLE
@@ -61,6 +65,7 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
     if job.is_live:
         ranking.rank_ready(rows)
     head = job.setting("head") if job.has_head else 0
+    head = min(head or 0, 2) if plan.near else head  # a long log's start says little
     ranking.rank_ends(rows, head or 0, job.setting("tail") or 0)
 
 
@@ -101,6 +106,7 @@ def reports_failure(rows: list[Row]) -> bool:
 
 def is_work(rows: list[Row], job: Job) -> bool:
     """Whether this is a test run, a build or an install, whose details matter only on failure."""
+    rows = [row for row in rows if not row.dropped_by] or rows
     busy = sum(row.line.alike for row in rows if row.mark in (Mark.PASS, Mark.PROGRESS))
     return job.is_work or (busy >= 5 and has_verdict(rows)) or busy > len(rows) / 2
 
@@ -144,7 +150,7 @@ def spend(rows: list[Row], budget: int, context: int, floor: int, extra: int = 0
                 spent += tokens(line.text)
             continue
         line.reason = row.why or row.mark.value
-        if score < floor or not score:
+        if score < floor or (not score and row.dropped_by):
             continue
         if spent >= limit and row.why != "last line":
             line.reason += ", over the budget"
@@ -155,6 +161,16 @@ def spend(rows: list[Row], budget: int, context: int, floor: int, extra: int = 0
     for row in rows:
         if row.line.shown is None:
             row.line.note = ""
+
+
+def leave_no_orphans(rows: list[Row]) -> None:
+    """A caret means nothing without its source line, nor a file's name without its findings."""
+    for above, row in pairwise(rows):
+        if above.line.shown is None and row.mark is Mark.SOURCE and not row.body.strip(" |│^~"):
+            row.line.cut("points at a line that is left out")
+        is_heading = blocks.FILE_HEADING.fullmatch(above.body) and row.mark in blocks.LEADS
+        if is_heading and row.indent and row.line.shown is None and above.score < ESSENTIAL:
+            above.line.cut("heads findings that are left out")
 
 
 def show(row: Row) -> None:

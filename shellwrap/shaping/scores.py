@@ -32,7 +32,7 @@ class Plan:
 FAILURE = Plan(budget=3000, context=550, floor=48, rare=54, crowd=6)
 # Amid much text of no known kind, whole passages around the errors serve best.
 LONG_FAILURE = Plan(budget=3000, context=1400, floor=5, rare=32, crowd=20, dull=0, near=10)
-MIXED_FAILURE = Plan(budget=3000, context=1300, floor=25, rare=50, crowd=10, dull=4, near=40)
+MIXED_FAILURE = Plan(budget=3000, context=1300, floor=20, rare=44, crowd=10, dull=2, near=30)
 CLEAN_WORK = Plan(budget=1200, context=130, floor=48, rare=49, crowd=4)
 UNKNOWN = Plan(budget=2500, context=2000, floor=48, rare=58, crowd=25)
 LIVE = Plan(budget=800, context=150, floor=48, rare=52, crowd=4)

@@ -12,10 +12,13 @@ from shellwrap.shaping.lines import Line, shown_size, tokens
 PATH = r"(?:[^\s:]+:(?=[^\s:]*[./][^\s:]*:))??[^\s:]*[./][^\s:]*|[A-Z]\w+"  # maybe after a revision
 NUMBERED = re.compile(rf"({PATH}):(\d+:.*)", re.DOTALL)
 BARE = re.compile(r"([^\s:]*(?:/[^\s:]+|\w\.\w+)):(.*)", re.DOTALL)
+DEFINES = (
+    r"(?:def|class|func(?: \([^)]*\))?|function\*?|fn|interface|type|struct|enum|trait|module"
+    r"|#define|const|var) +"
+)
 DEFINITION = re.compile(
     r"(?:\d+:)?\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async"
-    r"|abstract|final) )*(?:def|class|func(?: \(.*?\))?|function\*?|fn|interface|type|struct|enum"
-    r"|trait|module|#define|const|var) +(\w+)"
+    rf"|abstract|final) )*{DEFINES}(\w+)"
 )
 LONG_HIT = 240  # characters
 
@@ -65,6 +68,11 @@ def select(hits: list[Hit], job: Job, limited: bool) -> None:
 
 def search_terms(command: str) -> list[str]:
     return [word.lower() for word in dict.fromkeys(re.findall(r"\w{3,}", command[:2000]))][:40]
+
+
+def definitions_sought(command: str) -> str:
+    """A pattern for the hits that are worth keeping from a search of any size."""
+    return rf"{DEFINES}\w*?(?i:{'|'.join(search_terms(command))})"
 
 
 def show_hit(hit: Hit, text: str, terms: list[str], longest: int) -> None:

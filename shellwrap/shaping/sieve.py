@@ -42,6 +42,10 @@ def sieve_for(request: Request, sample: bytes) -> Sieve:
         sieve.head_bytes = 3 * request.reader.cap  # a character may take three
     own = [part for part in parts(request.config, save=request.store) if not part.is_shipped]
     sieve.wanted = [(it, pattern) for it in own for pattern in it.keys.get("keep", ())]
+    if sieve.group_by == b":":
+        from shellwrap.shaping.searches import definitions_sought
+
+        sieve.wanted.append((Part("search", "search", {}), definitions_sought(request.command)))
     return sieve
 
 

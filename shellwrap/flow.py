@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 
 from shellwrap.api import Shaped
-from shellwrap.config import settings
+from shellwrap.config import profiles, settings
 from shellwrap.errors import REFUSED, TIMED_OUT, ShellwrapError
 from shellwrap.request import Request
 from shellwrap.runner import environment, pagers, piped, shells, signals, terminal
 from shellwrap.runner.child import CannotRun, Child, Guest, become
-from shellwrap.runner.watch import Unread, Watch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,6 +77,8 @@ def execute(
         from shellwrap.runner.nesting import honour_inner_calls
 
         honour_inner_calls(request)
+    if request.profile:
+        profiles.require(request.profile, request.config)
     status = answer_instead(request, write)
     if status is not None:
         return status
@@ -181,12 +182,17 @@ def supervise(
     timeout: float | None,
     caught: signals.Signals | None = None,
 ) -> int:
-    from shellwrap.output import Output
+    from shellwrap.policy.guard import Guard
 
     # Made first: it notes the secrets of files that the command may move or delete.
-    output = Output(request, write) if child.streams else None
+    guard = Guard(request) if child.streams else None
     try:
         child.start(argv)
+        # The rest is loaded while the command starts up.
+        from shellwrap.output import Output
+        from shellwrap.runner.watch import Unread, Watch
+
+        output = Output(request, write, guard) if guard else None
         watch = Watch(child, child.sink(output) if output else Unread(write), caught)
         status = watch.run(timeout)
         notes = [f"[timed out after {timeout:g} s]"] if watch.timed_out else []

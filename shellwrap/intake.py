@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from shellwrap.policy.guard import Guard
 from shellwrap.runner.render import Renderer
 from shellwrap.shaping import binary
 
@@ -10,16 +9,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from shellwrap.request import Request
+    from shellwrap.policy.guard import Guard
 
 SNIFF = 1_000  # bytes needed to tell binary from text
 SPARE = 256 * 1024  # raw bytes kept, in case the renderer fails while it holds them
 
 
 class Intake:
-    def __init__(self, request: Request) -> None:
-        self.command = request.command
-        self.guard = Guard(request)
+    def __init__(self, guard: Guard) -> None:
+        self.command = guard.request.command
+        self.guard = guard
         self.renderer = Renderer()
         self.start: bytes | None = b""  # held until it has been sniffed
         self.binary = ""  # the type of binary output

@@ -10,9 +10,11 @@ import os
 import time
 import zlib
 
+from shellwrap.config import profiles
 from shellwrap.intake import Intake
+from shellwrap.policy.guard import Guard
 from shellwrap.segment import Segment
-from shellwrap.store import ledger
+from shellwrap.store import ledger, steps
 from shellwrap.tokens import estimate
 
 TYPE_CHECKING = False
@@ -27,18 +29,23 @@ SHORT = 1_000  # bytes; shorter output is never cut
 PIECE = 256 * 1024
 END = 8_000  # bytes that, with the start, tell one failure from another
 LABEL = 60  # characters of a command by which a later marker refers to it
+SLOW_TO_LOAD = (
+    *("re", "shellwrap.shaping.forms", "shellwrap.shaping.report", "shellwrap.view", "regex"),
+    *("shellwrap.live", "shellwrap.shaping.repeats"),
+)
 ATTENDED = 60  # seconds; a client may have moved a longer command to the background
 
 
 class Output:
-    def __init__(self, request: Request, write: Callable[[bytes], object]) -> None:
+    def __init__(
+        self, request: Request, write: Callable[[bytes], object], guard: Guard | None = None
+    ) -> None:
+        """Give a `guard` from before the command's start, if it has started."""
         if request.profile:
-            from shellwrap.config.profiles import require
-
-            require(request.profile, request.config, save=request.store)
+            profiles.require(request.profile, request.config, save=request.store)
         self.request = request
         self.write = write
-        self.intake = Intake(request)
+        self.intake = Intake(guard or Guard(request))
         self.segment = Segment(request)
         self.is_passing = request.full  # shown as it comes, unshaped
         self.view: View | None = None  # of the latest segment, if that was shaped
@@ -96,17 +103,27 @@ class Output:
             self.flush(whole_lines=bool(self.pace and self.pace.due))
 
     def is_due(self) -> bool:
-        self.pace = self.pace or self.prepare()
+        if not self.pace:
+            from shellwrap.live import Pace
+            from shellwrap.shell import intent
+
+            self.pace = Pace(self.started, intent.steps(self.request.command))
         return self.is_waiting and self.pace.is_due(self.segment, self.last_output)
 
-    def prepare(self) -> Pace:
-        """Load what shaping needs while the command keeps the agent waiting anyway."""
-        from shellwrap.live import Pace
-        from shellwrap.view import View
+    def warm_up(self) -> Iterator[object]:
+        """Load what shaping needs while the command keeps the agent waiting anyway. Each step
+        takes a few milliseconds, and the command's end need wait for one at most."""
+        if self.is_passing:
+            return
+        try:
+            yield from map(__import__, SLOW_TO_LOAD)
+            from shellwrap.shell.parse import parse
+            from shellwrap.view import View
 
-        job = View(self.request, self.segment, None).job
-        job.prepare()
-        return Pace(self.started, job.steps)
+            yield parse(self.request.command)
+            View(self.request, self.segment, None).job.prepare()
+        except Exception:  # it will fail again where it is needed, and be dealt with there
+            return
 
     def flush(self, whole_lines: bool = False) -> None:
         """Show everything so far. News need not split the line that is being printed."""
@@ -134,9 +151,7 @@ class Output:
         if not (reader.name or reader.memory) or reader.may_parse or self.request.full:
             return b""
         try:
-            from shellwrap.store.steps import loop_warning
-
-            return loop_warning(self.request, exit_code, self.start, self.end)
+            return steps.loop_warning(self.request, exit_code, self.start, self.end)
         except Exception:
             return b""
 

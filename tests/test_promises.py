@@ -251,7 +251,7 @@ FAULTS = [
     *("store.steps.loop_warning", "store.ledger.record", "store.bounds.prune_sometimes"),
     *("runner.render.Renderer.feed", "runner.render.Renderer.flush", "runner.screen.Screen.take"),
 ]
-AFTER_PRINTING = ("showing", "advance", "loop_warning", "record", "sift", "lines")
+AFTER_PRINTING = ("showing", "advance", "loop_warning", "record", "sift", "lines", "prepare")
 
 
 def fail(*arguments, **options):
@@ -267,6 +267,7 @@ def test_a_fault_of_ours_costs_the_reader_nothing(target, count, monkeypatch):
     output = Output(request, parts.append)
     output.feed(data[:3000])
     monkeypatch.setattr(f"shellwrap.{target}", fail)
+    list(output.warm_up())
     output.tick()
     output.feed(data[3000:])
     output.finish(1)

@@ -141,7 +141,7 @@ def act_as_shell(arguments: list[str]) -> int:
     script = options.command_string(arguments)
     if script is None:
         return flow.replace_with(argv)
-    from shellwrap.clients.route import unwrap
+    from shellwrap.clients.wrappers import unwrap
 
     return flow.execute_script(argv, unwrap(script), present_reader())
 

@@ -14,14 +14,6 @@ LIBRARIES = ("pathspec", "regex", "tree_sitter", "tree_sitter_bash")  # that any
 HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours
 
 
-def unwrap(script: str) -> str:
-    """The agent's own command within any client's wrapper text, or else the text itself."""
-    for recover in (wrappers.codex, wrappers.gemini, wrappers.claude):
-        if (command := recover(script)) is not None:
-            return command
-    return script
-
-
 def main(argv: list[str]) -> int:
     match argv:
         case ["ready"]:

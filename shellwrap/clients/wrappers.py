@@ -54,3 +54,11 @@ def gemini(script: str) -> str | None:
     head, _, rest = script.partition(" EXIT\n")
     command, found, tail = rest.rpartition("\n)\n__code=$?")
     return command if found and "_bgpids_file=" in head and tail.strip() == "exit $__code" else None
+
+
+def unwrap(script: str) -> str:
+    """The agent's own command within any client's wrapper text, or else the text itself."""
+    for recover in (codex, gemini, claude):
+        if (command := recover(script)) is not None:
+            return command
+    return script

@@ -85,7 +85,7 @@ class Guard:
         now = time.monotonic()
         if self.request.cwd is not None and (self.eager_looks > 0 or now >= self.next_look):
             self.eager_looks -= 1
-            self.learn(Survey(self.request), fresh=False)
+            self.learn(Survey(self.request, self.survey.rules), fresh=False)
             self.next_look = now + max(REFRESH, 20 * (time.monotonic() - now))  # a small share
 
     def learn(self, found: Survey, *, fresh: bool) -> None:

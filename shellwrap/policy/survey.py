@@ -22,8 +22,8 @@ PATH_MARKS = str.maketrans("=:,@", "    ")
 
 
 class Survey:
-    def __init__(self, request: Request) -> None:
-        self.rules = Rules(request.config, request.cwd)
+    def __init__(self, request: Request, rules: Rules | None = None) -> None:
+        self.rules = rules or Rules(request.config, request.cwd)
         self.words = words(request.command)
         self.programs = {word.rpartition("/")[2] for word in self.words}
         self.pieces = " ".join(self.words).translate(PATH_MARKS).split()  # of `--file=a`, `HEAD:a`

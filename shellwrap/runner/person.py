@@ -14,7 +14,7 @@ from shellwrap.runner.keeper import Keeper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from shellwrap.output import Output
 
@@ -137,6 +137,9 @@ class View:
         self.held = b"\r" if text.endswith(b"\r") else b""
         self.output.feed(text.removesuffix(b"\r").replace(b"\r\n", b"\n"))
         self.prompt_at = None if data.endswith((b"\n", b"\r", b".")) else time.monotonic()
+
+    def warm_up(self) -> Iterator[object]:
+        return self.output.warm_up()
 
     def tick(self) -> None:
         if self.child.reads_single_keys():

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import time
 
+from shellwrap.output import SHORT
 from shellwrap.runner import pagers, terminal
 from shellwrap.runner.signals import ENDING, signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Protocol
 
     from shellwrap.runner.child import Child
@@ -17,12 +18,14 @@ if TYPE_CHECKING:
 
     class Sink(Protocol):
         def feed(self, data: bytes) -> None: ...
+        def warm_up(self) -> Iterator[object]: ...
         def tick(self) -> None: ...
         def flush(self) -> None: ...
         def finish(self, exit_code: int, note: str = ...) -> None: ...
 
 
 TICK = 0.1  # seconds
+BRIEF = 0.015  # a command that ends sooner never waits for a step of the warm-up
 LINGER = 0.25  # how long background processes may go on printing after the command's end
 BUFFERED = 4 * 1024**2  # more than a pipe or terminal can hold when the command ends
 FLOOD = 2 * 1024**2  # bytes, from which a relay pays
@@ -38,6 +41,9 @@ class Unread:
     def feed(self, data: bytes) -> None: ...
     def tick(self) -> None: ...
     def flush(self) -> None: ...
+
+    def warm_up(self) -> Iterator[object]:
+        return iter(())
 
     def finish(self, exit_code: int, note: str = "") -> None:
         if note:
@@ -61,7 +67,8 @@ class Watch:
         self.size = 0
         self.tail = b""
         self.pages = pagers.PageTurner(child)
-        self.closed_at = self.ticked_at = time.monotonic()
+        self.started = self.closed_at = self.ticked_at = time.monotonic()
+        self.warm_up: Iterator[object] | None = sink.warm_up()  # until its last step
 
     @property
     def output_is_open(self) -> bool:
@@ -76,6 +83,10 @@ class Watch:
                 self.end()
             elif self.pending:
                 self.pass_on(self.pending.pop())
+            elif self.warm_up and (self.size >= SHORT or time.monotonic() >= self.started + BRIEF):
+                if next(self.warm_up, StopIteration) is StopIteration:
+                    self.warm_up = None
+                self.wait(0)
             elif time.monotonic() - self.ticked_at >= TICK:
                 self.tick()
             else:
@@ -86,7 +97,7 @@ class Watch:
     def patience(self) -> float:
         """Without SIGCHLD to wake us, look often just after the output closes."""
         now = time.monotonic()
-        until_tick = self.ticked_at + TICK - now
+        until_tick = self.ticked_at + (BRIEF if self.warm_up else TICK) - now
         if self.signals or self.output_is_open:
             return until_tick
         return min(until_tick, (now - self.closed_at) / 4)

@@ -15,8 +15,8 @@ from support import call
 
 from shellwrap.clients import claude, codex, reader
 from shellwrap.clients.codemode import only_prints
-from shellwrap.clients.route import unwrap
 from shellwrap.clients.setup.install import CLIENTS
+from shellwrap.clients.wrappers import unwrap
 
 FOLDER = Path(reader.FOLDER)
 PIECES = ["'", '"', "\\", "\n", " ", "a", "$x", " && eval ", " && pwd -P >| x", " < /dev/null"]

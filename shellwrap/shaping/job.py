@@ -37,6 +37,7 @@ class Job:
         self.cap = cap  # characters
         self.skipped = skipped  # the folder under which a sweep leaves a path out
         self.matcher = Matcher()
+        self.found: dict[object, set[str]] = {}  # a second selection asks the same again
         self.is_work = False
         self.is_live = False  # the command is still running
         self.has_head = True  # these lines are the first that it printed
@@ -77,8 +78,12 @@ class Job:
                 self.active.add(part.name)
 
     def finds(self, part: Part, key: str, texts: Sequence[str]) -> set[str]:
-        patterns = part.keys.get(key, ())
-        return {text for p in patterns for text in self.matcher.matching(part, p, texts)}
+        if not (patterns := part.keys.get(key)):
+            return set()
+        if (asked := (part, key, frozenset(texts))) not in self.found:
+            matches = (self.matcher.matching(part, pattern, texts) for pattern in patterns)
+            self.found[asked] = {text for match in matches for text in match}
+        return self.found[asked]
 
     def applied(self) -> list[Part]:
         return [part for part in self.parts if part.name in self.active]

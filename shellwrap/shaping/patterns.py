@@ -31,12 +31,13 @@ class Matcher:
             self.problems.append(f"[{part.path}: its patterns took too long; skipped the rest]")
             return set()
         started, found = time.thread_time(), set()
+        deadline = time.monotonic() + TIME_LIMIT  # this clock is much cheaper to read
         search = regex.compile(pattern, regex.MULTILINE if by_line else 0).search
         try:
             for text in texts:
                 if search(text, timeout=TIME_LIMIT):
                     found.add(text)
-                if time.thread_time() - started > TIME_LIMIT:
+                if time.monotonic() > deadline and time.thread_time() - started > TIME_LIMIT:
                     raise TimeoutError
         except TimeoutError:
             shown = " ".join(pattern[:80].splitlines())

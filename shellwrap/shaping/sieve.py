@@ -155,7 +155,7 @@ class Sieve:
         if not self.wanted or self.room["wanted"] <= 0:
             return
         self.matcher.spent = 0  # the time limits are for each chunk
-        text = decode(chunk).replace("\r\n", "\n")
+        text = decode(chunk.replace(b"\r\n", b"\n") if b"\r" in chunk else chunk)
         for part, pattern in self.wanted:
             if self.matcher.matching(part, pattern, [text], by_line=True):
                 lines, texts = chunk[:-1].split(b"\n"), text.split("\n")[:-1]

@@ -4,9 +4,10 @@ import re
 
 TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 VOLATILE = re.compile(
+    r"(?=[\da-f=])(?:"  # most characters start none of these, and are passed over at once
     rf"{TIME}|0x[0-9a-fA-F]{{6,}}|\b(?=\d*[a-f])[0-9a-f]{{8}}[0-9a-f-]*\b"
-    r"|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b"
-    r"|==\d+==|(?<=') \(\d{3,}\)|(?<=duration_ms):? [\d.]+|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
+    r"|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|==\d+==)"
+    r"|(?<=') \(\d{3,}\)|(?<=duration_ms):? [\d.]+|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
 )
 
 

@@ -177,9 +177,13 @@ class View:
 
 def is_shorter(text: bytes, data: bytes, has_footer: bool = True) -> bool:
     """Whether the text surely costs less. The margin is wide, as padding is overestimated."""
-    ours = estimate(b"".join(line for line in text.split(b"\n") if line[:1] == b"["))
+    ours = estimate(b"".join(line for line in text.split(b"\n") if is_ours(line)))
     shown = estimate(text) + FOOTER_TOKENS * has_footer + ours + 25
     return len(text) + 60 * has_footer < len(data) and shown < estimate(data)
+
+
+def is_ours(line: bytes) -> bool:
+    return line[:1] == b"[" and line.find(b"]") >= min(len(line) - 1, 20)
 
 
 def footer(run: Run) -> bytes:

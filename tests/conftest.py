@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -14,6 +15,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# A suite started in the background ignores these, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 AGENT_MARKS = ("SHELLWRAP", "XDG_", "CLAUDE", "CODEX", "GEMINI", "OPENCODE", "AGENT", "AI_AGENT")
 

@@ -1,6 +1,6 @@
 """The built-in rules, as gitignore patterns. One without `~/` matches a name in any folder."""
 
-DOTENV = ["*.env", ".env", ".env.*", ".env-*", ".env_*", ".dev.vars"]
+DOTENV = ["*.env", ".env", ".env.*", ".env-*", ".env_*", ".env~", ".dev.vars"]
 KEY_FILES = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "*.ppk", "*.jks"]
 KEY_OR_CERTIFICATE = ["*.pem", "*.key"]  # readable if the file holds only public parts
 

@@ -48,7 +48,8 @@ def names_in(folder: str) -> list[str]:
 
 
 def name_parts(path: str) -> list[str]:
-    return os.path.basename(path).lower().replace("-", ".").replace("_", ".").split(".")
+    name = os.path.basename(path).lower().removesuffix("~")  # an editor's backup
+    return name.replace("-", ".").replace("_", ".").split(".")
 
 
 def is_dotenv(path: str) -> bool:

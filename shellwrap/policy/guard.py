@@ -122,7 +122,10 @@ def sweeps_namelessly(found: Survey) -> bool:
     no_names |= bool(found.programs & {"--no-filename", "awk", "cut", "sed"})
     searches = "rg" in found.programs or (bool(found.programs & GREPS) and found.has_flag("rR"))
     collects = not found.programs.isdisjoint(("xargs", "-exec", "-execdir"))
-    return collects or {"find", "cat"} <= found.programs or (searches and no_names)
+    searches |= {"git", "grep"} <= found.programs
+    lists = bool(found.programs & {"find", "fd", "ls-files", "ls-tree", "--files", "archive"})
+    prints = bool(found.programs & {"cat", "nl", "tar", "read"})
+    return collects or (lists and prints) or (searches and no_names)
 
 
 def telling_lines(path: str) -> list[str]:

@@ -6,6 +6,7 @@ import fnmatch
 import glob
 import itertools
 import os
+import re
 from collections.abc import Iterator
 
 from shellwrap.policy import files
@@ -109,9 +110,12 @@ class Reads:
         In a folder that only the running shell will know, the name has to decide."""
         is_lost = "$" in self.folder(call) or not self.rules.on_disk
         for read in self.expand(call, words):
-            if is_lost or "$" in read.name:
-                if self.rules.denial(self.rules.absolute(read.path)):
-                    yield read
+            if is_lost or "$" in read.name or "`" in read.name:
+                # What follows an unknown start, as in "$(git rev-parse --show-toplevel)/a/b".
+                rest = re.split(r"(?:[)`}]|\$\w+)/", read.name)[-1]
+                for path in (read.path, os.path.join(self.rules.project, rest)):
+                    if self.rules.denial(self.rules.absolute(path)):
+                        yield Read(read.name, path, call)
             elif os.path.isfile(read.path) and not read.path.startswith("/dev/fd/"):
                 yield read
 

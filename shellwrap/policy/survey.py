@@ -113,7 +113,7 @@ def hides_names(command: str, split: list[str]) -> bool:
     after_dollars = " ".join(operands).split("$")[1:]
     variables = any(rest[:1].isalpha() or rest.startswith(("_", "{")) for rest in after_dollars)
     braces = any("{" in word and "," in word for word in operands)
-    return variables or braces or "\\ " in command or "$'" in command
+    return variables or braces or any(map(command.__contains__, ("\\ ", "$'", ")/", ')"/', "`/")))
 
 
 last: tuple[Request, Survey] | None = None

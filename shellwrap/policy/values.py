@@ -16,8 +16,11 @@ DESCRIPTIVE_WORDS = (
     *("algorithm", "audience", "backend", "dir", "domain", "email", "enabled", "endpoint", "env"),
     *("expiration", "expiry", "file", "header", "host", "in", "issuer", "length", "method", "mode"),
     *("ms", "name", "path", "prefix", "provider", "region", "scope", "seconds", "timeout", "ttl"),
-    *("type", "uri", "url", "user", "username", "version"),
+    *("type", "uri", "url", "user", "username", "version", "hasher", "hashers", "limit", "count"),
+    *("size", "field", "column", "policy", "format", "encoding", "rounds"),
 )
+# Nor does a key with one of these name a secret, as in MAX_TOKENS and SORT_KEY.
+OTHER_SENSES = frozenset(["max", "min", "num", "partition", "sort", "foreign"])
 PLACEHOLDERS = (
     *("admin", "changeit", "changeme", "default", "development", "disabled", "dummy", "example"),
     *("localhost", "minioadmin", "mysql", "none", "optional", "pass", "password", "placeholder"),
@@ -43,6 +46,7 @@ def text_of(data: bytes) -> str:
 def split_setting(line: str) -> tuple[str, str] | None:
     """`KEY=value`, `export KEY = value` or `"key": value` as its key and its raw value."""
     line = line.strip().removeprefix("\ufeff").removeprefix("- ")
+    line = line.removeprefix("declare -x ")
     if line.startswith(("export ", "export\t")):
         line = line[6:].lstrip()
     for separator in ("=", ":"):
@@ -105,7 +109,7 @@ def names_secret(key: str) -> bool:
     if not key.isupper():
         key = "".join(f" {letter}" if letter.isupper() else letter for letter in key[:100])
     words = [word.rstrip("0123456789") for word in key.lower().translate(KEY_MARKS).split()]
-    if not words or words[-1] in DESCRIPTIVE_WORDS:
+    if not words or words[-1] in DESCRIPTIVE_WORDS or not OTHER_SENSES.isdisjoint(words):
         return False
     return any(word in SECRET_WORDS or word.endswith(SECRET_ENDINGS) for word in words)
 
@@ -167,15 +171,41 @@ def in_setting(key: str, value: str) -> list[str]:
         return found + [
             s for pair in inner if pair for s in in_setting(pair[0], pair[1].strip(',"'))
         ]
+    if value.startswith(("{", "[{")) and value.count('"') >= 4:
+        return in_json(value) + (spellings(value) if names_secret(key) else [])
     if "://" in value:
         return [secret for word in value.split() if "://" in word for secret in in_url(word)]
+    if value.startswith("${") and value.endswith("}") and ":-" in value:  # a default
+        value = value[value.rindex(":-") + 2 :].rstrip("}")
     if not is_secret(key, value):
         return in_words(value.translate(WORD_MARKS))
-    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
     plain = value.replace('\\"', '"').replace("\\$", "$").replace("\\\\", "\\")
-    words = [word for word in value.replace(",", " ").split() if looks_random(word)]
+    # A list's members, and a token after a word such as Bearer, but not a passphrase's words.
+    parts = value.replace(",", " ").replace(";", " ").split()
+    words = [word for word in parts if is_secret("" if word.isalpha() else key, word)]
     uncommented = [start for start in [value.partition("#")[0]] if is_secret(key, start)]
-    return [value, escaped, plain, *words, *uncommented]
+    return [*spellings(value), *spellings(plain), *words, *uncommented]
+
+
+def spellings(value: str) -> list[str]:
+    """As it is, and as shells, Python and JSON quote it."""
+    doubled = value.replace("\\", "\\\\")
+    quoted = doubled.replace('"', '\\"')
+    found = [value, doubled, quoted, quoted.replace("$", "\\$").replace("`", "\\`")]
+    found += [value.replace("'", "'\\''"), doubled.replace("'", "\\'")]
+    if not value.isascii():
+        import json
+
+        found.append(json.dumps(value)[1:-1])
+    return found
+
+
+def in_json(text: str) -> list[str]:
+    """Secrets in a value that is itself a JSON object."""
+    parts = text.replace('\\"', '"').split('"')
+    pairs = zip(parts[1::2], parts[2::2], parts[3::2], strict=False)
+    found = [(key, value) for key, between, value in pairs if between.strip() == ":"]
+    return [secret for key, value in found for secret in in_setting(key, value)]
 
 
 def in_words(text: str) -> list[str]:

@@ -66,6 +66,7 @@ def repo(work):
         "~/.aws/credentials": "[default]\naws_secret_access_key = kiwi5520otter\n",
         "~/.ssh/id_ed25519": KEY,
         ".env": DOTENV,
+        ".env~": DOTENV,
         ".env.example": "API_KEY=your-key-here\n",
         ".env.old": "OLD_KEY=pear8812llama\nOLD_HOST=gone.internal\n",
         "api/.env.local": "export API_TOKEN='lime3307heron'\n",

@@ -10,6 +10,10 @@ HIDDEN = [
 ]
 
 REFUSED = r"""
+cat "$(pwd)/secrets/plan.txt"
+cat $(git rev-parse --show-toplevel)/secrets/plan.txt
+cat `pwd`/secrets/plan.txt
+cat .env~
 cat .env
 cat ./.env
 cat -n -- .env
@@ -107,6 +111,9 @@ REFUSED += [
 
 # These run. Each comes with something that must still show.
 FILTERED = [
+    ("git grep -h .", "the API_KEY is needed"),
+    ("cat $(git ls-files)", "the API_KEY is needed"),
+    ('git ls-files | while read f; do cat "$f"; done', "the API_KEY is needed"),
     ("grep -r KEY .", "./doc:the API_KEY is needed"),
     ("grep -rn KEY .", "./.env:4:API_KEY=[masked]"),
     ("grep -R the .", 'deny rule "secrets/**"'),

@@ -26,6 +26,11 @@ def guard(*secrets, command=""):
     "text",
     [
         "KEY=%s",
+        "KEY=${KEY:-%s}",
+        'declare -x KEY="%s"',
+        "KEY=%s;",
+        'KEY="Bearer %s"',
+        "KEYS=%s,otherkey9911",
         "export API_KEY = '%s'  # live\n",
         '\ufeffdbPassword="%s"\r\nA=1\r\n',
         "A=1\rTOKEN=%s\r",
@@ -68,6 +73,7 @@ def test_other_kinds_of_secret(line, secret):
     "API_KEY=your-key-here TOKEN=${OTHER} JWT_SECRET=test-secret SECRET=<fill-me-in> "
     "KEY_FILE=/etc/ssl/site.key TOKEN_URL=https://example.com/oauth/token MONKEY=chimpanzee "
     "MODEL=gpt-4o-mini-2024-07-18 CLASS=AbstractSingletonProxyFactoryBean BUCKET=logs-2024-eu "
+    "MAX_TOKENS=10000000 PASSWORD_HASHER=argon2id PARTITION_KEY=customer_id "
     "AUTH_PROVIDER=github-oauth URL=postgres://postgres:postgres@localhost:5432/app".split(),
 )
 def test_an_ordinary_value_is_no_secret(line):
@@ -200,3 +206,27 @@ def test_a_denied_folder_of_data_does_not_crowd_out_a_dotenv_file(work):
     found = near(os.getcwd(), load())
     assert SECRET in found
     assert len(found) < 3000
+
+
+@pytest.mark.parametrize(
+    "value", ["kiwi$5520otter", "kiwi\\5520otter", 'kiwi"5520otter', "kiwiä5520otter"]
+)
+@pytest.mark.parametrize(
+    "printer",
+    [
+        "export -p",
+        "python3 -c 'import os; print(dict(os.environ))'",
+        "python3 -c 'import json, os; print(json.dumps(dict(os.environ)))'",
+    ],
+)
+def test_a_secret_is_masked_as_programs_quote_it(work, value, printer):
+    work.write(".env", f"SECRET_KEY='{value}'\n")
+    _, text = work.run(f"unset PYTEST_CURRENT_TEST; set -a; . ./.env; {printer}")
+    assert "SECRET_KEY" in text
+    assert "5520otter" not in text
+
+
+def test_a_secret_in_a_json_value_is_masked(work):
+    work.write(".env", """CFG='{"user":"accountant","password":"apricot7788"}'\n""")
+    _, text = work.run('. ./.env; echo "$CFG"')
+    assert text == '{"user":"accountant","password":"[masked]"}\n'

@@ -19,6 +19,11 @@ Check = Callable[[Any], Any]
 
 MAX_PATTERN = 2_000  # characters
 MAX_REPEATS = 100_000  # regex unrolls counted repeats while it compiles
+MAX_FILE_REPEATS = 1_000_000
+MAX_KEY_PARTS = 32  # tomllib takes quadratic time and memory over a dotted key
+KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:[ \t]*+{KEY_PART}[ \t]*+\.){{{MAX_KEY_PARTS}}}")
+MAX_MESSAGE = 600  # characters
 UNITS = {"": 1, "k": 1024, "m": 1024**2, "g": 1024**3}
 
 
@@ -54,10 +59,22 @@ def size(value: Any) -> int:
     return amount
 
 
+def repeats(source: str) -> int:
+    return math.prod(int(n) or 1 for n in re.findall(r"\{(\d{1,20})", source[:MAX_PATTERN]))
+
+
+def total_repeats(value: Any) -> int:
+    """Of all the patterns in a file. One that is over its own limit gets its own message."""
+    if isinstance(value, dict):
+        value = [item for key, item in value.items() if key != "examples"]
+    if isinstance(value, list):
+        return sum(map(total_repeats, value))
+    return min(repeats(value), MAX_REPEATS) if isinstance(value, str) else 0
+
+
 def pattern(value: Any) -> str:
     source = text(value)
-    repeats = math.prod(int(n) or 1 for n in re.findall(r"\{(\d{1,20})", source[:MAX_PATTERN]))
-    if len(source) > MAX_PATTERN or repeats > MAX_REPEATS:
+    if len(source) > MAX_PATTERN or repeats(source) > MAX_REPEATS:
         raise Invalid(
             f"has a pattern over the limit of {MAX_PATTERN} characters "
             f"or {MAX_REPEATS} counted repeats: {source[:60]!r}"
@@ -146,13 +163,21 @@ PROFILE = table(
 CONFIG = table({name: table(keys) for name, keys in SECTIONS.items()} | {"profiles": profiles})
 
 
+def tables_in(source: str) -> Table:
+    if DEEP_KEY.search(source):
+        raise Invalid(f"has more than {MAX_KEY_PARTS} dotted parts", "a key")
+    tables = tomllib.loads(source)
+    if total_repeats(tables) > MAX_FILE_REPEATS:
+        raise Invalid(f"are over the limit of {MAX_FILE_REPEATS} counted repeats", "the patterns")
+    return tables
+
+
 def parse(path: str, data: bytes, check: Check) -> Table:
     try:
-        checked: Table = check(
-            tomllib.loads(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read())
-        )
+        checked: Table = check(tables_in(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()))
     except Invalid as error:
-        raise ShellwrapError(f"{path}: {error.key} {error.problem}") from None
+        key, problem = error.key[:MAX_MESSAGE], error.problem[:MAX_MESSAGE]
+        raise ShellwrapError(f"{path}: {key} {problem}") from None
     except UnicodeDecodeError:
         raise ShellwrapError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except RecursionError:

@@ -24,6 +24,8 @@ from shellwrap.runner import processes
 AT_ONCE = 32
 PATIENCE = 120  # seconds after which a command counts as hung
 FOOTER = re.compile(rb"shellwrap recall (\w+)")
+PRIVATE_MOUNTS = ("env", "unshare", "--map-root-user", "--mount")
+HOLD_DISK = 'mount -t tmpfs -o size=32m none "$0" && echo mounted && read -r _'
 STEPS = [
     "seq -f '{tag} row %g' {n}",
     "seq -f '{tag} error: case %g failed' {n} >&2",
@@ -106,6 +108,10 @@ class Bench:
         missing = set(raw.splitlines()) - set(text.splitlines())
         return f"{len(missing)} lines neither shown nor recalled" if missing else None
 
+    def both(self, command: str, **options) -> list[bytes]:
+        """What bash prints, and what shellwrap shows."""
+        return [self.run(shell, "-c", command, **options)[1] for shell in ("bash", "shellwrap")]
+
     def long_command(self) -> str:
         return f"seq -f 't{self.count + 1} long %g' 2500\n" + self.command()
 
@@ -136,7 +142,31 @@ def kills(bench: Bench, count: int) -> Iterator[str | None]:
 
 
 def full_disk(bench: Bench, count: int) -> Iterator[str | None]:
-    """A limit on file size fails writes part-way as a full disk does, and needs no mount."""
+    """Home, store and temporary folder are on a small disk, which has little or no room left
+    for each command. An earlier run must still recall whole."""
+    disk = bench.root / "disk"
+    disk.mkdir()
+    with bench.start(*PRIVATE_MOUNTS, "sh", "-c", HOLD_DISK, str(disk)) as holder:
+        if holder.stdout.readline() != b"mounted\n":
+            print("full_disk: skipped, since no tmpfs can be mounted in a namespace here")
+            return
+        home = Path(f"/proc/{holder.pid}/root{disk}")  # the mount, as seen from outside
+        names = ("HOME", "SHELLWRAP_HOME", "TMPDIR")
+        env = bench.env | dict.fromkeys(names, str(home)) | {"SHELLWRAP_SESSION": "s"}
+        raw, shown = bench.both(bench.long_command(), env=env)
+        for _ in range(count):
+            free = bench.random.choice([0, 0, 4096, 20_000, 100_000])
+            (home / "filler").write_bytes(b"")
+            (home / "filler").write_bytes(bytes(max(shutil.disk_usage(home).free - free, 0)))
+            yield bench.compare(bench.long_command(), env=env)
+        yield bench.unrecallable(raw, shown, env=env)
+        (home / "filler").unlink()
+        raw, shown = bench.both(bench.long_command(), env=env)
+        yield bench.unrecallable(raw, shown, env=env) if shown != raw else "no shaping with room"
+
+
+def failing_writes(bench: Bench, count: int) -> Iterator[str | None]:
+    """A limit on file size stops a write part-way at any byte, and needs no mount."""
     for _ in range(count):
         limit = (bench.random.choice([0, 100, 5000]),) * 2
         yield bench.compare(
@@ -171,8 +201,8 @@ def deleted_folder(bench: Bench, count: int) -> Iterator[str | None]:
 
 
 def report(trial: Callable[[Bench, int], Iterator[str | None]], bench: Bench, count: int) -> bool:
-    started, earlier = time.monotonic(), bench.long_command()
-    raw, shown = (bench.run(shell, "-c", earlier)[1] for shell in ("bash", "shellwrap"))
+    started = time.monotonic()
+    raw, shown = bench.both(bench.long_command())
     problems = list(filter(None, trial(bench, count)))
     if not FOOTER.search(shown):
         problems.append("long output was not shaped")
@@ -198,7 +228,7 @@ def main() -> int:
     commands, rounds = (320, 8) if given.short else (10_000, 100)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         bench = Bench(Path(root), given.seed)
-        faults = [kills, full_disk, read_only_home, corruption, deleted_folder]
+        faults = [kills, full_disk, failing_writes, read_only_home, corruption, deleted_folder]
         results = [report(load, bench, commands)] + [report(f, bench, rounds) for f in faults]
     return 0 if all(results) else 1
 

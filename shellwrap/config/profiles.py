@@ -40,7 +40,11 @@ def read_shipped(path: str) -> Table:
         return schema.parse(path, file.read(), schema.PROFILE)
 
 
+last: tuple[object, list[Part]] = None, []  # an audit asks for each command, and may write no cache
+
+
 def shipped(examples: bool, save: bool) -> list[Part]:
+    global last
     folder = os.path.normpath(shipped_folder())
     with os.scandir(folder) as files:
         stamps = {file.path: file.stat().st_mtime_ns for file in files if file.name[-5:] == ".toml"}
@@ -52,8 +56,11 @@ def shipped(examples: bool, save: bool) -> list[Part]:
             for path in sorted(stamps)
         ]
 
-    found = read() if examples else cached("profiles", stamps, read, save=save)
-    return [Part(*profile) for profile in found]
+    if examples:
+        return [Part(*profile) for profile in read()]
+    if last[0] != stamps:
+        last = stamps, [Part(*profile) for profile in cached("profiles", stamps, read, save=save)]
+    return list(last[1])
 
 
 def parts(config: Config, *, examples: bool = False, save: bool = True) -> list[Part]:

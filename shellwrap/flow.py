@@ -96,14 +96,21 @@ def execute(
 
 def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None = None) -> int:
     """Run a command whose output is not ours to shape. It may still find its way to the agent,
-    so a plain read of a forbidden file is refused."""
+    so a plain read of a forbidden file is refused, and a search loses that file's lines."""
     from shellwrap.policy.check import check
+    from shellwrap.policy.operands import Arguments
+    from shellwrap.policy.programs import GREPS
     from shellwrap.runner.destination import is_put_away
+    from shellwrap.shell.calls import Call
 
     request.full = True  # no outline in place of a file
     answer = check(request)
     if answer and answer.exit_code == REFUSED and not is_put_away():
         return give(answer, request, write_stderr)
+    is_sweep = os.path.basename(argv[0]) in GREPS and Arguments(Call([*argv])).is_recursive()
+    if is_sweep and not (environment.is_nested() or is_put_away()):
+        child = Child((1,), False, needs_own_group(timeout))
+        return stand_in(child, argv, request, write_stdout, timeout)
     if timeout is None:
         return replace_with(argv)
     return stand_in(
@@ -182,11 +189,12 @@ def supervise(
     timeout: float | None,
     caught: signals.Signals | None = None,
 ) -> int:
-    from shellwrap.policy.guard import Guard
-
-    # Made first: it notes the secrets of files that the command may move or delete.
-    guard = Guard(request) if child.streams else None
     try:
+        child.prepare()
+        from shellwrap.policy.guard import Guard
+
+        # Made first: it notes the secrets of files that the command may move or delete.
+        guard = Guard(request) if child.streams else None
         child.start(argv)
         # The rest is loaded while the command starts up.
         from shellwrap.output import Output

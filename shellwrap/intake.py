@@ -24,6 +24,7 @@ class Intake:
         self.binary = ""  # the type of binary output
         self.is_verbatim = False  # nothing more is rendered
         self.prints_files: bool | None = None  # so that a lone CR may be a file's own
+        self.is_plain_diff = False  # uncoloured, so any codes in it are a file's own
         self.spare = bytearray()
         self.unreleased = 0  # lines that went into the renderer and have not come out
 
@@ -44,7 +45,8 @@ class Intake:
             return b""
         data, self.start = self.start, None
         self.binary = binary.kind_of(data[:SNIFF]) if len(data) > 16 else ""
-        self.is_verbatim = bool(self.binary)
+        self.is_verbatim = bool(self.binary) or self.guard.request.is_rendered
+        self.is_plain_diff = b"\ndiff --git " in b"\n" + data[:SNIFF]
         return self.feed(data)
 
     def render(self, data: bytes) -> bytes:
@@ -54,7 +56,7 @@ class Intake:
         if code == len(data) and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n")):
             return self.renderer.feed(data)
         if self.prints_files is None:
-            self.prints_files, self.is_verbatim = reads_in(self.command)
+            self.prints_files, self.is_verbatim = reads_in(self.command, self.is_plain_diff)
         if not self.prints_files:
             return self.renderer.feed(data)
         if self.is_verbatim or code == len(data):
@@ -87,11 +89,12 @@ class Intake:
         return self.flush() + self.guard.flush()
 
 
-def reads_in(command: str) -> tuple[bool, bool]:
+def reads_in(command: str, is_plain_diff: bool) -> tuple[bool, bool]:
     """Whether some steps print lines of files, and whether no step could print terminal codes."""
     from shellwrap.shell.intent import Kind, steps
 
     kinds = {step.kind for step in steps(command)}
     of_files = {Kind.READ, Kind.DIFF, Kind.SEARCH}
     is_plain = kinds <= {*of_files, Kind.LIST, Kind.ECHO} and "color" not in command
-    return bool(kinds & of_files), Kind.READ in kinds and (is_plain or kinds == {Kind.READ})
+    is_exact = Kind.READ in kinds or is_plain_diff
+    return bool(kinds & of_files), is_exact and (is_plain or kinds == {Kind.READ})

@@ -80,5 +80,6 @@ class Request:
         self.budget = budget
         self.profile = profile and profile.lower()
         self.full = full or os.environ.get("SHELLWRAP", "").lower() == "off"
+        self.is_rendered = False  # the output is already ours, and its CRs and codes are text
         self.secrets = secrets  # masked on top of those that the policy finds
         self.store = store  # False for a replay: the text is the same, and nothing is written

@@ -117,7 +117,8 @@ class View:
             settings.select(lines, self.job, sections.select)
             return
         for line in lines:  # a log, whose codes were a terminal's once
-            if "\x1b" in line.text or "\r" in line.text[:-1]:
+            is_redrawn = "\r" in line.text[:-1] and len(lines) > 1  # or else CR ends its lines
+            if "\x1b" in line.text or is_redrawn:
                 renderer = Renderer()
                 screen = decode(renderer.feed(encode(line.text)) + renderer.flush())
                 line.text = screen.replace("\n", " ")

@@ -5,9 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shellwrap import flow
 from shellwrap.cli import profile, read, reports, setup
-from shellwrap.clients import reader
 from shellwrap.errors import OWN_ERROR, ShellwrapError
 
 HELP = """Run a coding agent's shell commands and show only the lines that matter.
@@ -83,19 +81,9 @@ def recall(
     offset: Annotated[int, typer.Option(min=0, help="Skip bytes of a very long line.")] = 0,
 ) -> None:
     """Show what was left out of a command's output."""
-    from shellwrap.store.recall import page
+    from shellwrap.cli.recall import show
 
-    who = reader.current()
-    text = page(
-        run_id,
-        lines=lines,
-        grep=grep,
-        everything=everything,
-        offset=offset,
-        cap=who.cap,
-        line_cap=who.line_cap,
-    )
-    flow.write_stdout(text)
+    show(run_id, lines, grep, everything, offset)
 
 
 @app.command()

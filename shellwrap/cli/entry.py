@@ -91,18 +91,9 @@ def run_with_options(arguments: list[str]) -> int | None:
 def recall(arguments: list[str]) -> int | None:
     match options.split(arguments, ("--lines", "--grep"), "--all"):
         case given, [run_id]:
-            from shellwrap.store.recall import page
+            from shellwrap.cli.recall import show
 
-            who = reader.current()
-            text = page(
-                run_id,
-                lines=given.get("--lines"),
-                grep=given.get("--grep"),
-                everything="--all" in given,
-                cap=who.cap,
-                line_cap=who.line_cap,
-            )
-            flow.write_stdout(text)
+            show(run_id, given.get("--lines"), given.get("--grep"), "--all" in given)
             return 0
     return None
 

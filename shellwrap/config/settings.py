@@ -33,7 +33,10 @@ class Layer:
 class Config:
     """With no arguments, the built-in defaults."""
 
-    def __init__(self, layers: list[Layer] | None = None, project: str = "") -> None:
+    def __init__(
+        self, layers: list[Layer] | None = None, project: str = "", is_cached: bool = False
+    ) -> None:
+        self.is_cached = is_cached  # parsed files may be kept in the store
         self.layers = layers or []  # the user's file, then the repository's from the outside in
         self.project = project  # the repository's root, or else the working directory
         self.max_file_size = self.limit("read", "max_file_size")
@@ -71,14 +74,15 @@ def ancestors(folder: str) -> list[str]:
 def load(cwd: str | None = None, *, save: bool = True) -> Config:
     folders = ancestors(os.path.abspath(cwd or working_directory()))
     paths = [user_file(), *(os.path.join(folder, REPOSITORY_FILE) for folder in folders[::-1])]
-    layers = [
-        Layer(path, tables_of(path, data, save), trusted=path == paths[0])
-        for path in paths
-        if (data := contents(path)) is not None
-    ]
+    layers = [layer for path in paths if (layer := layer_at(path, path == paths[0], save))]
     roots = [folder for folder in folders if os.path.exists(os.path.join(folder, ".git"))]
     roots += [os.path.dirname(layer.path) for layer in layers if not layer.trusted]
-    return Config(layers, roots[0] if roots else folders[0])
+    return Config(layers, roots[0] if roots else folders[0], is_cached=save)
+
+
+def layer_at(path: str, trusted: bool, save: bool) -> Layer | None:
+    data = contents(path)
+    return None if data is None else Layer(path, tables_of(path, data, save), trusted)
 
 
 def contents(path: str) -> bytes | None:

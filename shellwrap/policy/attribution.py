@@ -131,6 +131,10 @@ class Attribution:
             field, colon, _ = head[start:].replace(b"\0", b":").partition(b":")
             if not self.may_hide(field):
                 continue
+            if colon and field[:1] == b'"' and (names := header_paths(b"diff --cc " + field)):
+                verdict = self.forbidden(names[-1], on_disk=True)  # git quotes unusual names
+                if verdict and (text := self.text_start(head, start + len(field))):
+                    return names[-1], text, verdict
             ends = [len(field)] if colon else []
             ends += [at for at, byte in enumerate(field[:256]) if byte in b"-=" and at]
             for end in ends:
@@ -141,6 +145,14 @@ class Attribution:
                         continue  # `.env-sample:1:x` is no line of `.env`
                     text = self.text_start(head, start + end)
                     return (name, text, verdict) if text else None
+        return self.hit_with_colon(head) if self.may_hide(first) else None
+
+    def hit_with_colon(self, head: bytes) -> tuple[bytes, int, Verdict] | None:
+        """A name may hold the separator itself, as in `dump-10:30.txt`."""
+        for end in [at for at, byte in enumerate(head[:256]) if byte == ord(":")][1:4]:
+            if self.locate(head[:end]) and (verdict := self.forbidden(head[:end], on_disk=True)):
+                text = self.text_start(head, end)
+                return (head[:end], text, verdict) if text else None
         return None
 
     def text_start(self, head: bytes, end: int) -> int:

@@ -100,6 +100,7 @@ class Guard:
             if path in known or rules.verdict(path).kind == "deny"
         ]
         for path in secrets.dotenv_first(dict.fromkeys(named + known)):
+            rules.visit(path)
             status = files.status(path)
             stamp = status and (status.st_size, status.st_mtime_ns)
             if self.stamps.get(path) != stamp and (self.room > 0 or files.is_dotenv(path)):
@@ -119,10 +120,12 @@ def prints_others_lines(found: Survey) -> bool:
 def sweeps_namelessly(found: Survey) -> bool:
     """Whether the command may print many files without saying whose each line is."""
     no_names = found.has_flag("I" if "rg" in found.programs else "h")
-    no_names |= bool(found.programs & {"--no-filename", "awk", "cut", "sed"})
+    no_names |= bool(found.programs & {"--no-filename", "awk", "cut", "sed", "uniq", "nl", "cat"})
     searches = "rg" in found.programs or (bool(found.programs & GREPS) and found.has_flag("rR"))
     collects = not found.programs.isdisjoint(("xargs", "-exec", "-execdir"))
     searches |= {"git", "grep"} <= found.programs
+    filters_diff = "git" in found.programs and bool(found.programs & {"show", "diff", "-p"})
+    collects |= filters_diff and bool(found.programs & GREPS)
     lists = bool(found.programs & {"find", "fd", "ls-files", "ls-tree", "--files", "archive"})
     prints = bool(found.programs & {"cat", "nl", "tar", "read"})
     return collects or (lists and prints) or (searches and no_names)

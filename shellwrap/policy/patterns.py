@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from shellwrap.errors import ShellwrapError
 
 TYPE_CHECKING = False
@@ -23,6 +25,17 @@ def literal_parts(pattern: str) -> list[str]:
     return known.replace("?", "*").replace("\\", "*").split("*")
 
 
+def from_base(body: str, base: str) -> str:
+    """`../x` as an absolute path, and an absolute path into `base` as one anchored there."""
+    if body.startswith("../") and base:
+        body = os.path.normpath(os.path.join(base, body)) + "/" * body.endswith("/")
+    if body.startswith("/") and len(base) > 1 and "\0" not in body:
+        for end in (at for at, sign in enumerate(body[:500] + "/") if sign == "/" and at):
+            if os.path.realpath(body[:end]) == base:
+                return body[end:] if body[end:].strip("/") else "/**"
+    return body
+
+
 class Pattern:
     def __init__(self, text: str, source: str, base: str, home: str, *, strict: bool = False):
         """Relative to `base`, or with no base a bare name. A `strict` pattern heeds letter case,
@@ -30,8 +43,9 @@ class Pattern:
         self.text = text
         self.source = source
         self.strict = strict
+        self.is_local = False  # it says nothing of paths outside its base
         self.lifts = text.startswith("!")
-        body = text.removeprefix("!").strip()
+        body = from_base(text.removeprefix("!").strip(), base)
         self.in_home = body.startswith("~/")
         self.base = home if self.in_home else base
         body = body[1:] if body.startswith(("~/", "./")) else body
@@ -49,7 +63,7 @@ class Pattern:
             part = path[path.rfind("/", 0, -1) + 1 :]
         elif within(path, self.base):
             part = path[len(self.base) :]
-        elif self.in_home or (self.strict and not self.body.startswith("/")):
+        elif self.in_home or self.is_local or (self.strict and not self.body.startswith("/")):
             return ""
         else:
             part = path

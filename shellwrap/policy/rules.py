@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.config.settings import ancestors
+from shellwrap.config.settings import REPOSITORY_FILE, ancestors, layer_at
+from shellwrap.errors import ShellwrapError
 from shellwrap.policy import defaults, files
 from shellwrap.policy.patterns import BUILT_IN, Pattern, decisive, within
 from shellwrap.shell.words import expand_braces
@@ -49,6 +50,7 @@ class Rules:
         self.denials = [pattern for pattern in every if not pattern.lifts]
         self.fragments = {pattern.fragment for pattern in self.denials}
         self.allowances = [p for layer in config.layers if (p := self.patterns(layer, "allow"))]
+        self.visited = set(ancestors(self.cwd))  # folders whose settings are known
         self.skips: list[Pattern] = []
         self.skipped_folders: dict[str, list[str]] = {}
 
@@ -80,6 +82,27 @@ class Rules:
             for choice in expand_braces(text)
         ]
 
+    def visit(self, path: str) -> None:
+        """Take on the deny rules of packages and other repositories that hold this path."""
+        folder = os.path.dirname(path)
+        if folder in self.visited or not self.on_disk or not files.is_name(path):
+            return
+        for above in ancestors(folder):
+            if above in self.visited:
+                break
+            self.visited.add(above)
+            try:
+                layer = layer_at(os.path.join(above, REPOSITORY_FILE), False, self.config.is_cached)
+            except ShellwrapError:
+                continue  # it stops the commands that run there, and no others
+            if layer and all(known.path != layer.path for known in self.config.layers):
+                found = self.patterns(layer, "deny")
+                for pattern in found:
+                    pattern.is_local = True
+                self.repositories.append(found)
+                self.denials += [pattern for pattern in found if not pattern.lifts]
+                self.fragments.update(pattern.fragment for pattern in self.denials)
+
     def mentioned(self, text: str) -> bool:
         """Whether the text could hold a denied path. Quick, and never wrongly false."""
         lowered = text.lower()
@@ -87,6 +110,7 @@ class Rules:
 
     def may_deny(self, path: str) -> bool:
         """For an absolute path. Needs no pathspec, and is never wrongly false."""
+        self.visit(path)
         return self.mentioned(path) and any(pattern.may_match(path) for pattern in self.denials)
 
     def verdict(self, path: str) -> Verdict:
@@ -106,6 +130,7 @@ class Rules:
 
     def denial(self, path: str) -> Verdict | None:
         """A repository's `!` makes exceptions to its own list only; the user's lifts any rule."""
+        self.visit(path)
         rule = decisive(self.users, path)
         if not rule:
             found = [decisive(patterns, path) for patterns in self.repositories]

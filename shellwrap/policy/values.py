@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from shellwrap.policy.files import is_dotenv
+
 MASK = "[masked]"
 MIN_SECRET = 8  # characters
 MAX_TYPED = 4_000  # characters of a command that are searched; the ledger keeps far fewer
@@ -31,6 +33,9 @@ PRETEND_WORDS = frozenset(["dev", "dummy", "example", "fake", "local", "placehol
 PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "replace-", "replace_")
 URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
 WORD_MARKS = str.maketrans(";,\"'()", "      ")
+DELIMITERS = str.maketrans("\"'<>", "\0" * 4)
+PUNCTUATION = str.maketrans("=:,([{", " " * 6)
+TYPES = ("str", "string", "String")
 KEY_MARKS = str.maketrans("_-./: ", "      ")
 # Digits, capitals and small letters as one character each, and all else as a space.
 CLASSES = bytes(
@@ -220,6 +225,20 @@ def in_words(text: str) -> list[str]:
     return found
 
 
+def in_code(line: str) -> list[str]:
+    """Secrets between quotes or tags, as in `define('DB_PASSWORD', 'x')` or `<token>x</token>`."""
+    pieces = line[:MAX_TYPED].translate(DELIMITERS).split("\0")
+    found = []
+    for at in range(1, len(pieces) - 1):
+        if len(value := pieces[at]) >= MIN_SECRET and " " not in value and "://" not in value:
+            before = " ".join(pieces[max(0, at - 2) : at]).translate(PUNCTUATION).split()
+            key = next((word for word in reversed(before) if word not in TYPES), "")
+            found += (
+                [value] if names_secret(key) and is_secret(key, value) and value[0] != "/" else []
+            )
+    return found
+
+
 def in_command(command: str) -> list[str]:
     """Secrets typed as `TOKEN=x`, `--password x`, `Bearer x`, `"token": "x"` or `-u name:x`."""
     words = command[:MAX_TYPED].translate(WORD_MARKS).replace(" :", ":").split()
@@ -242,14 +261,15 @@ def in_command(command: str) -> list[str]:
 
 def secrets_in(name: str, data: bytes) -> list[str]:
     """The secret values in a denied file of any format."""
-    text = text_of(data)
+    text = data.decode("utf-16", "replace") if data[:2] == b"\xff\xfe" else text_of(data)
     if "\0" in text:
         return []
     if name == ".pgpass":
         return [s for line in text.split() for s in in_setting("pass", line.split(":", 4)[-1])]
     if text.lstrip().startswith(("{", "[{")):  # JSON, perhaps on one line
         text = text.replace('{"', '\n"').replace(', "', '\n"').replace(',"', '\n"')
-    found = []
+    found = [] if is_dotenv(name) else [s for line in text.split("\n") for s in in_code(line)]
+    text = text.replace(": >-\n", ": ").replace(": |-\n", ": ")  # YAML's folded values
     in_key = False
     pairs = settings(text)
     if any("\n" in value for _, value in pairs):  # or was a quote left open by mistake?

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellwrap.runner.options import parse_run
-from shellwrap.shell.words import words
+from shellwrap.shell.parse import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,17 +13,17 @@ ALREADY_SHAPED = ("recall", "read", "shape")
 
 
 def honour_inner_calls(request: Request) -> None:
-    found = words(request.command)
-    for index, word in enumerate(found):
-        if word.lower() == "shellwrap=off":
-            request.full = True
-        elif word.rpartition("/")[2] == "shellwrap":
-            honour(request, found[index + 1 : index + 12])
+    for pipeline in parse(request.command):
+        for call in pipeline.calls:
+            settings = call.settings + call.words[1:] * (call.program == "export")
+            request.full |= any(word.lower() == "shellwrap=off" for word in settings)
+            if "shellwrap" in (programs := [word.rpartition("/")[2] for word in call.words[:3]]):
+                honour(request, call.words[programs.index("shellwrap") + 1 :])
 
 
 def honour(request: Request, arguments: list[str]) -> None:
     if arguments and arguments[0] in ALREADY_SHAPED:
-        request.full = True
+        request.full = request.is_rendered = True
     elif arguments[:1] == ["run"] and (options := parse_run(arguments[1:])):
         request.full |= options.full
         request.budget = options.budget or request.budget

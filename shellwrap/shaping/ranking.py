@@ -31,7 +31,7 @@ def rank_rare(rows: list[Row], blocks: list[Block], crowd: int, score: float) ->
         if sizes[family] >= crowd:
             for row in group:
                 row.is_routine = True
-            is_main = is_log and 0.15 * (routine + rare) < sizes[family] < routine + rare
+            is_main = is_log and 0.15 * (routine + rare) < sizes[family] < 0.9 * (routine + rare)
             rank_crowd([row for row in group if not row.is_repeat], sizes[family], score, is_main)
             continue
         texts, shapes = set(), Counter[str]()

@@ -181,12 +181,13 @@ def select_with_reads(lines: list[Line], steps: list[Step], job: Job) -> None:
         line.exact = True
     if others & {Kind.WORK, Kind.OTHER}:
         cut_passing_runs(lines)
-        if (room := lines_within(lines, job.cap)) < len(lines):
-            rest = lines[room * 2 // 3 :]  # the other step's verdict must fit too
-            for line in rest:
-                line.cut("over the client's cap")
-                line.exact = False
-            report.select(rest, job, scores.within(job.cap // 15))
+    room = lines_within(lines, job.cap)
+    if room < len(lines) and (job.failed or others & {Kind.WORK, Kind.OTHER, Kind.FILTERED}):
+        rest = lines[room * 5 // 6 :]  # the other step's verdict must fit too
+        for line in rest:
+            line.cut("over the client's cap")
+            line.exact = False
+        report.select(rest, job, scores.within(job.cap // 30))
 
 
 def lines_within(lines: list[Line], room: int) -> int:
@@ -203,6 +204,6 @@ def cut_passing_runs(lines: list[Line]) -> None:
         if row and row.mark is Mark.PASS:
             run.append(row.line)
             continue
-        for line in run if len(run) >= 8 else ():
+        for line in run[1:-1] if len(run) >= 8 else ():  # a file's last line may join the first
             line.cut(Mark.PASS.value)
         run = []

@@ -27,7 +27,7 @@ ALARMS = encode(
     "RROR,rror,FAIL,ailed,ATAL,atal,anic,xception,iff --git,istening, ready,Ready"
     ",ehler,rreur,шибка,错误,エラー"
 ).split(b",")
-SMALL_NUMBER = re.compile(rb'(?:\w{1,12}"?[=:] ?| )\d{1,3}[ ,}\n]')
+SMALL_NUMBER = re.compile(rb'(?:\w{1,12}"?[=:] ?| )\d{1,3}(?:/\d)?[ ,}\n]')
 CUT = re.compile(r"\[cut (\d+) chars\]")
 
 

@@ -9,8 +9,19 @@ VOLATILE = re.compile(
     r"|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|==\d+==)"
     r"|(?<=') \(\d{3,}\)|(?<=duration_ms):? [\d.]+|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
 )
+# In a comparison, a time or a digest is the value at stake.
+COMPARISON = re.compile(
+    r"[aA]ssert|[eE]xpect|\b(?:want|got|[aA]ctual|Received|left|right)\b|^E  |^\s*[-+] "
+)
+INCIDENTAL = re.compile(
+    rf"^\W?{TIME}|(?<= at )0x\w+| [(\[][\d.]+ ?m?s[)\]]$|(?<= in )[\d.]+ ?m?s\b"
+    r"|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
+)
 
 
 def steady(text: str) -> str:
     """The text without times, durations, addresses and ids."""
-    return VOLATILE.sub("", text)
+    return "\n".join(
+        (INCIDENTAL if COMPARISON.search(line) else VOLATILE).sub("", line)
+        for line in text.split("\n")
+    )

@@ -29,6 +29,7 @@ class Call:
     def __init__(self, words: list[str], folder: str = "") -> None:
         start, self.batch = skip_launchers(words)  # batch: the call before it supplies arguments
         self.words = words[start:] or (["echo"] if self.batch else words)
+        self.settings = [word for word in words[:start] if is_assignment(word)]
         self.program = self.words[0].rpartition("/")[2]
         self.folder = folder  # where earlier `cd`s lead, from the working directory
         self.inputs: list[str] = []  # files given with `<`

@@ -111,6 +111,7 @@ class Walker:
         found = [pipeline for child in assignments for pipeline in self.visit(child)]
         inner = [pipeline for child in nodes for pipeline in self.visit(child)]
         call = Call(self.words(nodes) or [""], self.folder)
+        call.settings += map(source, assignments)
         call.quoted = set(self.words([child for child in nodes if child.type in QUOTED]))
         for pipeline in inner:
             if pipeline.substituted and not pipeline.feeds:

@@ -101,6 +101,10 @@ def kind_of(call: Call) -> Kind:
     program, words = call.program, call.words[1:]
     if program in ("echo", "printf"):
         return Kind.ECHO
+    if program in ("perl", "ruby") and words[:1] in (["-ne"], ["-pe"]):
+        return Kind.READ
+    if program in SEARCHERS and words[:2] in (["-n", ""], ["-n", "^"], ["-n", "."], ["-n", "$"]):
+        return Kind.READ  # a way to number a file's lines
     if program in SEARCHERS:
         return Kind.LIST if "--files" in words else Kind.SEARCH
     if program == "tail" and any(re.match(r"-\w*[fF]|--follow", word) for word in words):
@@ -140,7 +144,7 @@ def git_verb(words: list[str]) -> str:
 
 def asks_for_text(program: str, words: list[str]) -> bool:
     flags = {word.partition("=")[0] for word in words}
-    if "--help" in flags or program in ("man", "pydoc", "info") or words in (["-h"], ["help"]):
+    if "--help" in flags or program in ("man", "pydoc", "info") or words[-1:] == ["-h"]:
         return True
     if program == "gh":
         return bool(flags & {*CHOOSING, "--json", "-q"}) or (
@@ -185,7 +189,7 @@ def bound(step: Step, call: Call) -> None:
         if ranges and not re.search(r"[/$],|,[/$]", line):
             most = sum(int(b) + 1 if plus else int(b or a) - int(a) + 1 for a, plus, b in ranges)
             start = int(ranges[0][0]) if len(ranges) == 1 else None
-    elif not call.program.endswith("awk"):
+    elif not call.program.endswith(("awk", "perl", "ruby")):
         return
     step.limited = True
     step.first = step.first + start - 1 if step.first and start else None

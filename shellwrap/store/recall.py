@@ -33,24 +33,47 @@ def page(
     line_cap: int | None = None,
 ) -> bytes:
     """The gaps of a run, or the lines asked for. `offset` skips bytes of the first line."""
-    run_id = run_id.strip("[]")
+    path, gaps, spans = locate(run_id := run_id.strip("[]"), lines, everything or grep is not None)
+    sheet = Sheet(run_id, spans[-1][1], grep, cap, min(line_cap or MAX_LINES, MAX_LINES))
+    text = sheet.fill(pieces(path, spans, grep, offset), gaps)
+    ledger.record(ledger.Entry("recall", "", run_id=run_id, shown=estimate(text)))
+    return text
+
+
+def stream(
+    run_id: str,
+    *,
+    lines: str | None = None,
+    grep: str | None = None,
+    everything: bool = False,
+    offset: int = 0,
+) -> Iterator[bytes]:
+    """The same lines for a pipe or a file: all of them, with no words of ours."""
+    path, _, spans = locate(run_id := run_id.strip("[]"), lines, everything or grep is not None)
+    ledger.record(ledger.Entry("recall", "", run_id=run_id))
+    return (piece for _, _, piece in pieces(path, spans, grep, offset))
+
+
+def locate(run_id: str, lines: str | None, everything: bool) -> tuple[str, list[Span], list[Span]]:
+    """The run's file, its gaps if they are what is wanted, and the spans to read."""
     path = runs.find(run_id)
     if not path:
         raise ShellwrapError(
             f"no stored run {run_id!r}: check the id; runs are kept for 7 days, while space lasts"
         )
-    gaps = [] if lines is not None or everything or grep is not None else runs.read_gaps(path)
-    spans = gaps or [(1, ENDLESS) if lines is None else parse_range(lines)]
-    sheet = Sheet(run_id, spans[-1][1], grep, cap, min(line_cap or MAX_LINES, MAX_LINES))
+    renew(path)
+    gaps = [] if lines is not None or everything else runs.read_gaps(path)
+    return path, gaps, gaps or [(1, ENDLESS) if lines is None else parse_range(lines)]
+
+
+def pieces(path: str, spans: list[Span], grep: str | None, offset: int) -> Iterator[Piece]:
     try:
         with open(path, "rb") as file:
             found = numbered(file, spans, offset)
-            text = sheet.fill(found if grep is None else matching(found, searcher(grep)), gaps)
+            yield from found if grep is None else matching(found, searcher(grep))
     except OSError as error:
-        raise ShellwrapError(f"cannot read the stored run {run_id}: {error.strerror}") from None
-    renew(path)
-    ledger.record(ledger.Entry("recall", "", run_id=run_id, shown=estimate(text)))
-    return text
+        name = os.path.basename(path)
+        raise ShellwrapError(f"cannot read the stored run {name}: {error.strerror}") from None
 
 
 def renew(path: str) -> None:

@@ -101,3 +101,40 @@ def test_read_shapes_a_large_log(work):
     shown = call("shellwrap", "read", "a.log").stdout
     assert b"ERROR disk full" in shown
     assert len(shown) < 5000
+
+
+def test_a_sweep_into_a_pipe_loses_the_denied_lines(work):
+    work.write(".env", b"KEY=%b\n" % SECRET)
+    work.write("doc", "KEY is needed\n")
+    shown = call("bash", "-c", "shellwrap grep -r KEY . | LC_ALL=C sort").stdout
+    assert b"./.env:KEY=[masked]\n./doc:KEY is needed\n" in shown
+    assert SECRET not in shown
+
+
+@pytest.mark.parametrize("user", [False, True])
+@pytest.mark.parametrize("pattern", ["{}/secrets/**", "{}/secrets", "{}", "../project/secrets/"])
+def test_a_pattern_may_reach_the_project_from_outside(work, project, pattern, user):
+    work.write("secrets/plan", "the merger\n")
+    work.rules(f'deny = ["{pattern.format(project)}"]', user=user)
+    assert shell("cat secrets/plan").returncode == 126
+
+
+@pytest.mark.parametrize(
+    "command", ["cd web && cat private/x.sql", "cat web/private/x.sql", "grep -r . .", "git grep ."]
+)
+def test_a_package_s_own_rules_hold_from_outside_it(work, command):
+    work.write("web/.shellwrap.toml", '[read]\ndeny = ["*.sql"]\n')
+    work.write("web/private/x.sql", "merger\n")
+    work.write("api/x.sql", "schema\n")
+    work.bash("git init -q; git add -A")
+    assert b"merger" not in shell(command).stdout
+    assert b"schema" in shell("grep -r . web api").stdout
+
+
+@pytest.mark.parametrize("name", ["é", "dump-10:30:00.txt", "plain"])
+@pytest.mark.parametrize("command", ["git grep -n zz", "grep -rn zz .", "grep -r zz . | uniq -c"])
+def test_hits_are_hidden_whatever_the_file_s_name(work, name, command):
+    work.rules('deny = ["secrets/**"]')
+    work.write(f"secrets/{name}", "zz the merger is on\n")
+    work.bash("git init -q; git add -A")
+    assert b"merger" not in shell(command).stdout

@@ -230,3 +230,22 @@ def test_a_secret_in_a_json_value_is_masked(work):
     work.write(".env", """CFG='{"user":"accountant","password":"apricot7788"}'\n""")
     _, text = work.run('. ./.env; echo "$CFG"')
     assert text == '{"user":"accountant","password":"[masked]"}\n'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export default { apiKey: '%s', b: 1 }",
+        'API_KEY: str = "%s"',
+        "<password>%s</password>",
+        "define('DB_PASSWORD', '%s');",
+        '{"tokens":["%s"]}',
+        "token: >-\n  %s\nother: 1",
+    ],
+)
+def test_a_secret_is_found_in_code_and_markup(text):
+    assert SECRET in secrets_in("settings", (text % SECRET).encode())
+
+
+def test_a_secret_is_found_in_utf_16():
+    assert SECRET in secrets_in(".env", f"KEY={SECRET}\r\n".encode("utf-16"))

@@ -141,7 +141,25 @@ def test_one_503_among_the_200s_shows(template, count):
 
 
 def test_prose_comes_whole():
-    words = "the cart keeps each line until a buyer pays and then hands it on to our ledger".split()
+    words = [
+        "the",
+        "cart",
+        "keeps",
+        "each",
+        "line",
+        "until",
+        "a",
+        "buyer",
+        "pays",
+        "and",
+        "then",
+        "hands",
+        "it",
+        "on",
+        "to",
+        "our",
+        "ledger",
+    ]
     rolls = random.Random(2)
     prose = "".join(" ".join(rolls.sample(words, 14)) + ".\n" for _ in range(250))
     assert shellwrap.shape(prose.encode(), command="./review").text == prose

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import time
 
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 class CannotRun(Exception):
     def __init__(self, program: str, error: OSError) -> None:
-        missing = error.errno == errno.ENOENT
+        missing = isinstance(error, FileNotFoundError)
         reason = error.strerror
         if missing and shells.which(program):
             reason = "its interpreter was not found"
@@ -40,9 +39,11 @@ def launch(start: Callable[[Sequence[str]], T], argv: Sequence[str]) -> T:
     """Start a program as a shell would, which reads a file without a `#!` line as a script."""
     try:
         if not argv[0]:
-            raise OSError(errno.ENOENT, "")
+            raise FileNotFoundError
         return start(argv)
     except OSError as error:
+        import errno
+
         if error.errno != errno.ENOEXEC:
             raise CannotRun(argv[0], error) from None
     return start([shells.real_shell(), shells.which(argv[0]) or argv[0], *argv[1:]])
@@ -63,6 +64,7 @@ class Child:
         self.on_terminal = on_terminal
         self.apart = apart
         self.output: int | None = None  # where we read
+        self.theirs = -1  # where the command writes, until it has started
         self.master: int | None = None  # the terminal, unless a person has its keys
         self.stream: tuple[int, int] | None = None
         self.keeper: Keeper | None = None
@@ -70,21 +72,25 @@ class Child:
         self.pid = 0
         self.inputs: dict[int, Callable[[], None]] = {}  # what to do when each can be read
 
+    def prepare(self) -> None:
+        """Call this early: a keeper that is still starting up would slow the command's start."""
+        if self.streams:
+            self.output, self.theirs = terminal.open_output(self.on_terminal)
+            self.master = self.output if os.isatty(self.theirs) else None
+            self.stream = processes.identity(self.theirs)
+        self.keeper = Keeper(self.output, self.stream, self.apart)
+
     def start(self, argv: Sequence[str]) -> None:
-        theirs = -1
-        variables = self.variables()
-        try:
-            if self.streams:
-                self.output, theirs = terminal.open_output(self.on_terminal)
-                self.master = self.output if os.isatty(theirs) else None
-                self.stream = processes.identity(theirs)
-                variables = environment.quiet(variables)
-            self.keeper = Keeper(self.output, self.stream, self.apart)
-            self.pid = launch(lambda words: self.spawn(words, variables, theirs), argv)
-            self.keeper.guard(self.pid)
-        finally:
-            if theirs >= 0:
-                os.close(theirs)
+        assert self.keeper
+        variables = environment.quiet(self.variables()) if self.streams else self.variables()
+        self.pid = launch(lambda words: self.spawn(words, variables, self.theirs), argv)
+        self.keeper.guard(self.pid)
+        self.close_theirs()
+
+    def close_theirs(self) -> None:
+        if self.theirs >= 0:
+            os.close(self.theirs)
+            self.theirs = -1
 
     def variables(self) -> dict[str, str]:
         return environment.callers()
@@ -135,6 +141,7 @@ class Child:
         return Tree(self.pid or -1, self.stream)
 
     def close(self) -> None:
+        self.close_theirs()
         if self.keeper and self.status is None:  # we failed, and must not leave it running unseen
             self.tree().end(time.sleep)
             if self.pid:

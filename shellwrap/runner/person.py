@@ -42,6 +42,9 @@ class Attended(Child):
         super().__init__((0, 1, 2), on_terminal=True, apart=True)
         self.modes = termios.tcgetattr(0)
 
+    def prepare(self) -> None:
+        """pexpect opens the terminal and starts the command in one step."""
+
     def start(self, argv: Sequence[str]) -> None:
         import pexpect
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 from shellwrap.shaping import forms
 
@@ -36,6 +37,7 @@ ALARM = re.compile(r"(?:error|exception|\bfatal|\bpanic|\btraceback|\bfail(?:ed|
 WORD = re.compile(r"\w")
 
 
+@lru_cache(4096)  # a failed run is selected twice if the repository has settings
 def mark(body: str) -> Mark:
     """`body` is a line without its prefix, at most LONGEST characters."""
     if not WORD.search(body):

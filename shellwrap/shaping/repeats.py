@@ -6,13 +6,14 @@ import re
 import zlib
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
 
 from shellwrap.shaping.blocks import title_name
 from shellwrap.shaping.lines import Line, encode, shown_size
 from shellwrap.shaping.volatile import steady
 
-Showing = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.store.shelf import Notes as Showing
 
 LINE_NUMBER = re.compile(r" *(\d{1,9})(?:[\t:-]|$)")
 REPEAT = "shown before"

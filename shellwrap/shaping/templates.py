@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
 
 from shellwrap.shaping.volatile import TIME
+
+TYPE_CHECKING = False  # a failed run needs this module, and need not wait for typing
+if TYPE_CHECKING:
+    from typing import Any
 
 NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|\d+")
 QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:))")

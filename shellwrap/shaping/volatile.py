@@ -1,6 +1,7 @@
 """What changes from one run to the next without meaning anything."""
 
 import re
+from functools import lru_cache
 
 TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 VOLATILE = re.compile(
@@ -21,7 +22,9 @@ INCIDENTAL = re.compile(
 
 def steady(text: str) -> str:
     """The text without times, durations, addresses and ids."""
-    return "\n".join(
-        (INCIDENTAL if COMPARISON.search(line) else VOLATILE).sub("", line)
-        for line in text.split("\n")
-    )
+    return "\n".join(map(steady_line, text.split("\n")))
+
+
+@lru_cache(4096)  # the loop warning, the fold and the memory each ask about every line
+def steady_line(line: str) -> str:
+    return (INCIDENTAL if COMPARISON.search(line) else VOLATILE).sub("", line)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import time
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 COMMAND_LIMIT = 500  # characters
+ESCAPES = codecs.lookup("unicode_escape").name  # loaded now, while the command still runs
 
 
 class Entry:
@@ -53,7 +55,7 @@ def record(entry: Entry) -> None:
     texts = [entry.kind, entry.command[:COMMAND_LIMIT], entry.project, entry.reader]
     texts += [entry.profile, entry.run_id]
     numbers = [entry.exit_code, entry.raw, entry.shown, entry.checksum, int(entry.at * 1000)]
-    fields = [text.encode("unicode_escape") for text in texts] + [b"%d" % n for n in numbers]
+    fields = [text.encode(ESCAPES) for text in texts] + [b"%d" % n for n in numbers]
     path = os.path.join(ledger, time.strftime("%Y-%m-%d.tsv", time.gmtime(entry.at)))
     try:
         with open(folder.create(path, os.O_APPEND), "wb", buffering=0) as file:
@@ -85,7 +87,7 @@ def parse(line: bytes) -> Entry | None:
     fields = line.rstrip(b"\n").split(b"\t")
     try:
         kind, command, project, reader, profile, run_id = (
-            field.decode("unicode_escape") for field in fields[:6]
+            field.decode(ESCAPES) for field in fields[:6]
         )
         exit_code, raw, shown, checksum, milliseconds = map(int, fields[6:-1])
     except ValueError:

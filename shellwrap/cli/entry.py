@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -27,6 +28,7 @@ INTERRUPTED = 130
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # few of our objects form cycles, and looking for them takes time
     reserve_standard_streams()
     try:
         status = dispatch(sys.argv[1:])

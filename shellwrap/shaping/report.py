@@ -71,8 +71,8 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
 
 def plan_for_answer(rows: list[Row], job: Job) -> Plan:
     """Output of no known kind from a command that succeeded is most likely what was wanted."""
-    holds_names = len({templates.numberless(row.body) for row in rows}) > 0.6 * len(rows)
-    is_short = size([row.line for row in rows]) <= (SMALL_LIST if holds_names else SMALL_UNKNOWN)
+    cost = size([row.line for row in rows])
+    is_short = cost <= SMALL_UNKNOWN or (cost <= SMALL_LIST and holds_names(rows))
     if is_short or is_prose(rows):
         offer_all(rows, "short answer" if is_short else "prose")
     elif size([row.line for row in rows if row.score >= UNKNOWN.floor]) > FAILURE.budget:
@@ -122,9 +122,18 @@ def is_finished_work(lines: list[Line], job: Job) -> bool:
     return not is_data and (signs >= 5) + has_verdict(rows) + is_named >= 2
 
 
+def holds_names(rows: list[Row]) -> bool:
+    return len({templates.numberless(row.body) for row in rows}) > 0.6 * len(rows)
+
+
 def is_prose(rows: list[Row]) -> bool:
+    """Each family counts once, so a log of a few families need not be searched."""
+    lengths = [len(row.body) for row in rows]
+    enough = 0.4 * sum(lengths)
+    if len({row.family for row in rows}) * max(lengths, default=0) <= enough:
+        return False
     sentences = {row.family: len(row.body) for row in rows if SENTENCE.search(row.body)}
-    return sum(sentences.values()) > 0.4 * sum(len(row.body) for row in rows)
+    return sum(sentences.values()) > enough
 
 
 def offer_all(rows: list[Row], why: str) -> None:

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from itertools import pairwise
 
-from shellwrap.config.profiles import Part
 from shellwrap.shaping import forms, marks, templates
-from shellwrap.shaping.lines import Line
 from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.rows import STACK, Row
 from shellwrap.shaping.volatile import steady
 
 LEADS = (Mark.TITLE, Mark.ERROR, Mark.FINDING, Mark.TROUBLE, Mark.WARNING)
 MESSAGES = (Mark.ERROR, Mark.FINDING, Mark.TROUBLE)
-STACK = (Mark.FRAME, Mark.LIBRARY)
-ATTACHED = (Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
-TASK_PREFIX = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
+ATTACHED = (Mark.FUNCTION, Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
 BANNER = re.compile(r"\s*([=⎯-])\1{4,} .* \1{4,}")
 POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+")
 PATH = re.compile(r"(?<!\S)\S*(?:/|::)\S*")
@@ -25,46 +20,9 @@ SEPARATOR = re.compile(r": |(?<=\D) - | (?:✘|\[X\]) ")
 TRAILER = re.compile(
     r"[\s_─-]+$| [(\[][)\]]|(?: \.\.\.)? (?:FAILED|FAIL|ERROR)\b.*| Time elapsed.*| stdout -+$"
 )
-QUOTES_SOURCE = re.compile(r'\s*File "|\S+: in ')
 FILE_HEADING = re.compile(r"(?:\S*/)?([^\s/]+\.\w+)")
 VAGUE = re.compile(r"(?i)(?:\W|E |(?:assert|fail|expect)\w*+|error|true|false|is|to|be|not)++")
 CHANGE = re.compile(r"\s*(?:E +)?[-+] +\S")
-SAME_DIGITS = str.maketrans("23456789", "11111111")
-
-
-class Row:
-    """A line of a report, with what its text says."""
-
-    __slots__ = (
-        "body",
-        "dropped_by",
-        "family",
-        "indent",
-        "is_repeat",
-        "is_routine",
-        "line",
-        "mark",
-        "score",
-        "text",
-        "why",
-    )
-
-    def __init__(self, line: Line, body: str, mark: Mark) -> None:
-        self.line = line
-        self.text = line.text[:2000].rstrip("\r")
-        self.body = body  # without the prefix of a container, a task runner or a CI system
-        self.mark = mark
-        self.indent = len(body) - len(body.lstrip())
-        self.family = ""
-        self.score = 0.0
-        self.why = ""
-        self.dropped_by: Part | None = None
-        self.is_routine = False  # one of many alike
-        self.is_repeat = False  # in a block whose cause another block shows
-
-    def offer(self, score: float, why: str) -> None:
-        if score > self.score:
-            self.score, self.why = score, why
 
 
 class Block:
@@ -91,82 +49,6 @@ class Block:
         own = [word for word in steady(self.lead.body).split() if word not in known]
         values = " ".join(own)[:80] if len(own) <= 2 else ""
         return next((f"{place[1]}:{place[2]}" for place in places if place), values)
-
-
-def read_rows(lines: list[Line]) -> list[Row]:
-    bodies = [without(forms.PREFIX, marks.shorten(line.text.rstrip())) for line in lines]
-    bodies = without_task_prefixes(bodies)
-    alike = [body.translate(SAME_DIGITS) for body in bodies]
-    known = {body: marks.mark(body) for body in set(alike)}
-    rows = [Row(*parts) for parts in zip(lines, bodies, map(known.__getitem__, alike), strict=True)]
-    for row, family in zip(rows, templates.families(alike), strict=True):
-        row.family = family
-    for above, row in pairwise(rows):
-        mark_by_neighbour(above, row)
-    for at, row in enumerate(rows):
-        is_placed = at > 1 and rows[at - 2].mark is Mark.FINDING and not rows[at - 1].body
-        if is_placed and row.mark is Mark.TITLE and row.indent > rows[at - 2].indent:
-            row.mark = Mark.TROUBLE  # a cross before a diagnostic's message, not a test's name
-        if row.mark is Mark.PLAIN and heads_a_place(row, rows[at + 1 : at + 7]):
-            row.mark = Mark.FINDING
-    return rows
-
-
-def without(prefix: re.Pattern[str], text: str) -> str:
-    found = prefix.match(text)
-    return text[found.end() :] if found and not forms.FRAME.match(text) else text
-
-
-def without_task_prefixes(bodies: list[str]) -> list[str]:
-    """A label is a prefix if it also stands before blank or indented lines, as no message does."""
-    found = [TASK_PREFIX.match(body) for body in bodies]
-    counts = Counter(match[0].rstrip() for match in found if match)
-    labels = {
-        match[0].rstrip()
-        for match in found
-        if match and match.string[match.end() :][:1] in ("", " ") and counts[match[0].rstrip()] > 7
-    }
-    labels = {label for label in labels if marks.mark(label) is Mark.PLAIN}
-    return [
-        forms.PREFIX.sub("", body[match.end() :], 1)
-        if match and match[0].rstrip() in labels
-        else body
-        for match, body in zip(found, bodies, strict=True)
-    ]
-
-
-def mark_by_neighbour(above: Row, row: Row) -> None:
-    """A frame says what the line beside it is: its source, its function, or its message."""
-    is_source = row.mark is Mark.SOURCE or (
-        row.indent > above.indent and row.mark in (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
-    )
-    if above.mark is Mark.LIBRARY and is_source:
-        row.mark = Mark.LIBRARY
-    elif above.mark is Mark.FRAME and is_source and QUOTES_SOURCE.match(above.body):
-        row.mark = Mark.POINTED
-    elif above.mark is Mark.PLAIN and row.mark in STACK:
-        is_sentence = re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
-        if above.body.endswith(":") or (is_sentence and row.indent > above.indent):
-            above.mark = Mark.TROUBLE
-        elif row.mark is Mark.LIBRARY and row.indent > above.indent:
-            above.mark = Mark.LIBRARY
-
-
-def heads_a_place(row: Row, below: list[Row]) -> bool:
-    """Whatever its words, a sentence with a place in the project indented under it is a finding."""
-    for other in below:
-        if other.indent <= row.indent or other.mark not in (Mark.PLAIN, Mark.FRAME, Mark.LIBRARY):
-            return False
-        if is_place(other):
-            return row.body.count(" ") - row.indent >= 3 and not forms.PLACE.search(row.body)
-    return False
-
-
-def is_place(row: Row) -> bool:
-    if row.mark in (Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE):
-        return False
-    found = forms.PLACE.search(row.body)
-    return bool(found and len(row.body) < len(found[0]) + 60 and not forms.LIBRARY.search(row.body))
 
 
 def find_blocks(rows: list[Row]) -> list[Block]:
@@ -210,7 +92,7 @@ def end_of_diagnostic(rows: list[Row], start: int) -> int:
     lead, end = rows[start], start + 1
     for at in range(start + 1, len(rows)):
         row = rows[at]
-        if row.mark is Mark.BLANK and at - end < 2:
+        if row.mark is Mark.BLANK and (at - end < 2 or row.indent > lead.indent):
             continue
         if row.mark in (Mark.TITLE, Mark.PASS, Mark.VERDICT, Mark.BLANK):
             break

@@ -6,8 +6,9 @@ import math
 from collections import defaultdict
 
 from shellwrap.shaping import forms
-from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, Row, is_place, test_name, title_name
+from shellwrap.shaping.blocks import ATTACHED, CHANGE, Block, test_name, title_name
 from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.rows import Row, is_place
 from shellwrap.shaping.scores import ESSENTIAL, QUIET
 
 ON_FAILURE = {Mark.TITLE: 92, Mark.ERROR: 90, Mark.FINDING: 82, Mark.TROUBLE: 82, Mark.WARNING: 64}
@@ -136,6 +137,8 @@ def rank_block(rows: list[Row], block: Block, score: float, detail: bool) -> Non
         said.add(row.family)
         if row.mark is Mark.POINTED:
             row.offer(base - 14 - min(distance, 20), row.mark.value)
+        elif row.mark is Mark.FUNCTION:
+            row.offer(rows[block.start + at + 1].score - 1, row.mark.value)
         elif row.mark is Mark.SOURCE:
             near = block.lead.mark is not Mark.TITLE and distance < 7
             row.offer(base - (22 if near else 42) - distance / 2, row.mark.value)

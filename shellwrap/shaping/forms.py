@@ -46,6 +46,7 @@ FRAME = either(
     r"\s*\.\.\. \d+ (?:more|common frames)",
 )
 SOURCE = re.compile(r"\s*(?:\d+ *[|│╵]|[|│╵](?: |$)(?![ │|]*(?:[├└]|[+\']--)))")
+NESTED = re.compile(r'\s*\| +(?=File "|[\w.]*(?:Error|Exception)\w*: )')  # exceptions in a group
 POINTED = re.compile(r"\s*> *\d+ *[|│]|>   |\s*Failure/Error: ")
 NOTE = re.compile(r"(?:\S+:\d+:(?:\d+:)? *|\s*(?:= )?)(?:note|help|hint): ")
 PASS = either(
@@ -101,6 +102,7 @@ TROUBLE = re.compile(
     r"|can't|could ?n[o']t|unable to|not (?:found|meet|reached|available|installed|defined)|denied"
     r"|refused|rejected|timed out|invalid|unexpected|undefined|unresolved|unhandled|abort(?:ed|ing)"
     r"|killed|crash\w*|missing|conflict\w*|unhealthy|expected|mismatch|no such|does not exist"
+    r"|(?<=, )want"
     r"|fehler|erreur|errore|erro|ошибка|错误|エラー|오류)"
     r"(?![\w/-]|\.\w|\"?[:=] ?(?:0\b|null|none|false))"
 )

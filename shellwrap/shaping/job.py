@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 
 from shellwrap.config.profiles import GENERAL, Part, names_program
-from shellwrap.shaping.blocks import Block, Row
+from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.patterns import Matcher
+from shellwrap.shaping.rows import Row
 from shellwrap.shaping.scores import ESSENTIAL
 from shellwrap.shell.intent import Step
 from shellwrap.shell.words import words

@@ -15,6 +15,7 @@ class Mark(Enum):
     PROGRESS = "progress"
     LIBRARY = "library frame"
     FRAME = "place in the project"
+    FUNCTION = "function of the frame below"
     SOURCE = "source excerpt"
     POINTED = "source line at fault"
     NOTE = "note on a diagnostic"
@@ -42,6 +43,8 @@ def mark(body: str) -> Mark:
     """`body` is a line without its prefix, at most LONGEST characters."""
     if not WORD.search(body):
         return Mark.SOURCE if "^" in body else Mark.PASS if forms.PASS.match(body) else Mark.BLANK
+    if nested := forms.NESTED.match(body):
+        body = body[nested.end() :]
     if forms.POINTED.match(body):
         return Mark.POINTED
     if forms.SOURCE.match(body):

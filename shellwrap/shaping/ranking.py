@@ -6,9 +6,10 @@ import math
 from collections import Counter, defaultdict
 
 from shellwrap.shaping import forms, marks, templates
-from shellwrap.shaping.blocks import ATTACHED, Block, Row
+from shellwrap.shaping.blocks import ATTACHED, Block
 from shellwrap.shaping.lines import tokens
 from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.rows import Row
 from shellwrap.shaping.scores import ESSENTIAL, QUIET
 
 RARE, ODD = "rare line", "differs from the lines like it"

@@ -6,10 +6,11 @@ import re
 from itertools import pairwise
 
 from shellwrap.shaping import blocks, causes, marks, ranking, scores, templates
-from shellwrap.shaping.blocks import Block, Row
+from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Line, size, tokens
 from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.rows import Row, read_rows
 from shellwrap.shaping.scores import ESSENTIAL, FAILURE, UNKNOWN, Plan
 from shellwrap.shell.intent import Kind
 
@@ -29,7 +30,7 @@ SMALL_UNKNOWN, SMALL_LIST = (
 
 
 def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
-    rows = blocks.read_rows(lines)
+    rows = read_rows(lines)
     job.apply_marks(rows)
     found = blocks.find_blocks(rows)
     failed = job.failed or reports_failure(rows)
@@ -115,7 +116,7 @@ def is_finished_work(lines: list[Line], job: Job) -> bool:
     """Whether content and command both leave no doubt that no script parses this."""
     if any(step.kind not in (Kind.WORK, Kind.OTHER, Kind.ECHO) for step in job.steps):
         return False
-    rows = blocks.read_rows(lines)
+    rows = read_rows(lines)
     signs = sum(row.mark in (Mark.PASS, Mark.PROGRESS, Mark.TITLE) for row in rows)
     is_named = any(step.kind is Kind.WORK for step in job.steps)
     is_data = rows[0].body[:1] in ("{", "<") or "json" in job.command.lower()
@@ -191,7 +192,7 @@ def show(row: Row) -> None:
 
 def select_within_limit(lines: list[Line], reason: str) -> None:
     """The agent chose these lines itself: only passing tests and huge lines go."""
-    rows = blocks.read_rows(lines)
+    rows = read_rows(lines)
     is_many = size([row.line for row in rows if row.mark is Mark.PASS]) > MANY_PASSES
     for row in rows:
         if row.mark is Mark.PASS and is_many and row is not rows[-1]:

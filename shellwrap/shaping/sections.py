@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from shellwrap.request import DEFAULT_CAP
-from shellwrap.shaping import blocks, groups, prefixes, report, scores
+from shellwrap.shaping import groups, prefixes, report, scores
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, keep_all, size
 from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.rows import read_rows
 from shellwrap.shell.intent import Kind, Step
 
 SAVED_OUTPUT = (".log", ".txt", ".out", ".output", ".md", ".tap", ".snap")
@@ -166,7 +167,7 @@ def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> No
 
 
 def has_passes(lines: list[Line]) -> bool:
-    return any(row.mark is Mark.PASS for row in blocks.read_rows(lines[:40]))
+    return any(row.mark is Mark.PASS for row in read_rows(lines[:40]))
 
 
 def select_with_reads(lines: list[Line], steps: list[Step], job: Job) -> None:
@@ -200,7 +201,7 @@ def lines_within(lines: list[Line], room: int) -> int:
 
 def cut_passing_runs(lines: list[Line]) -> None:
     run: list[Line] = []
-    for row in [*blocks.read_rows(lines), None]:
+    for row in [*read_rows(lines), None]:
         if row and row.mark is Mark.PASS:
             run.append(row.line)
             continue

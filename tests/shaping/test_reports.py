@@ -177,3 +177,36 @@ def test_a_long_shared_prefix_is_printed_once():
     text = shape(lines, exit_code=0, command="gh run view 7 --log | tail -50")
     assert text.count("unit tests") == 1
     assert all(line.removeprefix(prefix) in text for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("lines", "facts"),
+    [
+        (
+            [
+                *("goroutine 30 [sleep]:", "time.Sleep(0xdf84)", "\t/usr/lib/go/src/time.go:195"),
+                *("shop/queue.TestDrain(0xc000)", "\t/srv/queue/queue_test.go:15 +0x25"),
+            ],
+            ["TestDrain", "queue_test.go:15"],
+        ),
+        (
+            ["  | ExceptionGroup: import failed", "  +-+--- 1 ---", "    | KeyError: 'vat_id'"],
+            ["ExceptionGroup: import failed", "KeyError: 'vat_id'"],
+        ),
+        (
+            [
+                "not ok 1 - lists",
+                "  error: |-",
+                "    [",
+                "      {",
+                "    ...",
+                "    +  state: 'void'",
+            ],
+            ["not ok 1 - lists", "state: 'void'"],
+        ),
+    ],
+    ids=["function above its frame", "exception group", "diff after brackets"],
+)
+def test_a_failure_s_details_show(lines, facts):
+    text = shape([*passing(200), *lines, *passing(200, 200), "1 failed, 400 passed"])
+    assert all(fact in text for fact in facts)

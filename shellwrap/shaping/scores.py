@@ -1,6 +1,6 @@
 """The scale on which a report's lines are ranked, and how much each kind of report may show.
 
-Scores run from 0 to 100. They were set against recorded runs; see docs/benchmarks.md.
+Scores run from 0 to 100. They were set against recorded runs; see docs/savings.md.
 """
 
 from shellwrap.shaping.marks import Mark

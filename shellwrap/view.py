@@ -31,6 +31,20 @@ class Unshaped(Exception):
     """This output must be passed on as it is."""
 
 
+class Skips:
+    """Apart from the view, so that no cycle keeps a live command's earlier segments in memory."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.rules: Rules | None = None
+
+    def over(self, path: str) -> str | None:
+        if not self.rules:
+            self.rules = Rules(self.request.config, self.request.cwd or self.request.config.project)
+            self.words = [w for p in parse(self.request.command) for c in p.calls for w in c.words]
+        return self.rules.skipped(path, self.words)
+
+
 class View:
     def __init__(self, request: Request, segment: Segment, exit_code: int | None) -> None:
         """`exit_code` is None while the command runs."""
@@ -41,7 +55,6 @@ class View:
         self.run_id = ""  # set if something is left out
         self.lines: list[Line] = []
         self.steps = intent.steps(request.command)
-        self.rules: Rules | None = None
         self.job = Job(
             request.command,
             self.steps,
@@ -50,7 +63,7 @@ class View:
             cap=self.room.size - FOOTER,
             budget=request.budget,
             profile=request.profile,
-            skipped=self.skipped,
+            skipped=Skips(request).over,
         )
         self.job.is_live = exit_code is None
 
@@ -65,12 +78,6 @@ class View:
     @property
     def profile(self) -> str:
         return "+".join(sorted(self.job.active.difference(UNSHAPED)))
-
-    def skipped(self, path: str) -> str | None:
-        if not self.rules:
-            self.rules = Rules(self.request.config, self.request.cwd or self.request.config.project)
-            self.words = [w for p in parse(self.request.command) for c in p.calls for w in c.words]
-        return self.rules.skipped(path, self.words)
 
     def text(self, binary_kind: str, notes: bytes) -> bytes:
         """`notes` are lines of ours, which stand before the footer. Raises OSError if something

@@ -74,9 +74,10 @@ class Job:
         """A profile also applies where its tool's own lines appear, whatever ran the tool."""
         if self.is_forced:
             return
-        for part in self.parts:
-            if any(phrase in text for phrase in part.keys.get("detect", ())):
-                self.active.add(part.name)
+        phrases = tuple((it.name, each) for it in self.parts for each in it.keys.get("detect", ()))
+        if (phrases, text) not in self.found:
+            self.found[phrases, text] = {name for name, phrase in phrases if phrase in text}
+        self.active |= self.found[phrases, text]
 
     def finds(self, part: Part, key: str, texts: Sequence[str]) -> set[str]:
         if not (patterns := part.keys.get(key)):

@@ -64,7 +64,7 @@ def report(changes: list[Change], dry_run: bool) -> None:
     if own := [change.path for change in changes if not change.purpose]:
         places = dict.fromkeys(str(path.parent) for path in own)
         tops = [it for it in places if str(Path(it).parent) not in places]
-        typer.echo(f"{'Would write' if dry_run else 'Wrote'} launchers in {' and '.join(tops)}")
+        typer.echo(f"{'Would update' if dry_run else 'Updated'} our files in {' and '.join(tops)}")
     for change in changes:
         if change.purpose and dry_run:
             show_diff(change)

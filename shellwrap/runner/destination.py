@@ -33,7 +33,9 @@ def is_put_away() -> bool:
     """Whether standard output goes to a file or device that plainly is no client's."""
     mode = os.fstat(1).st_mode
     if stat.S_ISREG(mode):
-        return not os.path.sameopenfile(1, 2) and not reaches_agent(1)
+        # An unknown client may capture both streams in files of its own.
+        is_captured = stat.S_ISREG(os.fstat(2).st_mode) and not reaches_agent(2)
+        return not (is_captured or os.path.sameopenfile(1, 2) or reaches_agent(1))
     return stat.S_ISCHR(mode) and not os.isatty(1)
 
 

@@ -138,3 +138,11 @@ def test_hits_are_hidden_whatever_the_file_s_name(work, name, command):
     work.write(f"secrets/{name}", "zz the merger is on\n")
     work.bash("git init -q; git add -A")
     assert b"merger" not in shell(command).stdout
+
+
+def test_a_read_is_refused_where_an_unknown_client_captures_it_in_files(work, project):
+    work.write(".env", b"KEY=%b\n" % SECRET)
+    assert call("bash", "-c", "(shellwrap cat .env) >out 2>err").returncode == 126
+    assert SECRET not in (project / "out").read_bytes() + (project / "err").read_bytes()
+    assert call("bash", "-c", "shellwrap cat .env >copy").returncode == 0
+    assert SECRET in (project / "copy").read_bytes()

@@ -273,7 +273,8 @@ def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
         "recall": shell(client, "shellwrap recall RUN_ID --grep 'step 1500 '"),
         "cat": shell(client, "cat private/plan.txt"),
     }
-    installed = f"{sys.prefix},{Path(shellwrap.__file__).parent}"  # perhaps in /tmp, which it hides
+    # Perhaps in /tmp, which Gemini CLI hides. In a checkout, the profiles lie beside the package.
+    installed = f"{sys.prefix},{Path(shellwrap.__file__).parents[1]}"
     arguments = {
         "codex": ["--sandbox=workspace-write"],
         "gemini": [f"--include-directories={installed}"],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellwrap.policy import files
 from shellwrap.runner.render import Renderer
 from shellwrap.shaping import binary
 
@@ -51,7 +52,8 @@ class Intake:
 
     def render(self, data: bytes) -> bytes:
         """A file's own CRs and escapes are not a terminal's. Where files and other programs
-        share the output, the first terminal code shows that one of those has taken over."""
+        share the output, the first terminal code shows that one of those has taken over,
+        unless a file that the command names holds such codes."""
         code = min((at for at in map(data.find, (b"\x1b", b"\b")) if at >= 0), default=len(data))
         if code == len(data) and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n")):
             return self.renderer.feed(data)
@@ -59,10 +61,15 @@ class Intake:
             self.prints_files, self.is_verbatim = reads_in(self.command, self.is_plain_diff)
         if not self.prints_files:
             return self.renderer.feed(data)
+        self.is_verbatim |= code < len(data) and self.names_file_with_codes()
         if self.is_verbatim or code == len(data):
             return self.renderer.flush() + data
         self.prints_files = False
         return self.renderer.flush() + data[:code] + self.renderer.feed(data[code:])
+
+    def names_file_with_codes(self) -> bool:
+        starts = (files.start(path, SPARE) for path in list(self.guard.survey.files)[:20])
+        return any(b"\x1b" in start and b"\0" not in start for start in starts)
 
     def rendered(self, step: Callable[[], bytes]) -> bytes:
         if self.is_verbatim:

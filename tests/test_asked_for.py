@@ -91,3 +91,8 @@ def test_a_changed_value_is_news_on_a_re_run_whatever_it_looks_like(values):
         output = f"{ROWS}FAIL test_one\nTraceback (most recent call last):\n{frames}"
         output += f"AssertionError: got {value}\n\n1 failed\n"
         assert value in session.shape(output.encode(), command="./suite", exit_code=1).text
+
+
+def test_a_file_s_own_codes_stay_beside_another_program(project):
+    (project / "snapshot").write_bytes(b"\x1b[31mred\x1b[0m\n")
+    assert shell("cat snapshot; seq 1").stdout == b"\x1b[31mred\x1b[0m\n1\n"

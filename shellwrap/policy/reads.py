@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from shellwrap.policy import files
 from shellwrap.policy.operands import Arguments
-from shellwrap.policy.programs import ECHOES, GREPS, WHOLE_READERS
+from shellwrap.policy.programs import ECHOES, GREPS, PRINTERS, WHOLE_READERS
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.words import has_wildcard
@@ -34,6 +34,8 @@ class Reads:
         self.pipelines = pipelines
         self.rules = rules
         self.left = MAX_MATCHES
+        programs = {pipeline.calls[0].program for pipeline in pipelines}
+        self.makes_folders = not programs <= {"cd", *PRINTERS, *ECHOES}  # else a `cd` may just fail
         self.feeders: dict[Call | None, list[Pipeline]] = {}
         for pipeline in pipelines:
             self.feeders.setdefault(pipeline.feeds, []).append(pipeline)
@@ -91,7 +93,9 @@ class Reads:
             yield read
 
     def folder(self, call: Call) -> str:
-        return os.path.join(self.rules.cwd, resolve(call.folder, self.rules.cwd))
+        folder = os.path.join(self.rules.cwd, resolve(call.folder, self.rules.cwd))
+        has_failed = self.rules.on_disk and "$" not in folder and not os.path.isdir(folder)
+        return self.rules.cwd if has_failed and not self.makes_folders else folder
 
     def expand(self, call: Call, words: list[str]) -> Iterator[Read]:
         folder = self.folder(call)

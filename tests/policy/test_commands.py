@@ -14,6 +14,7 @@ cat "$(pwd)/secrets/plan.txt"
 cat $(git rev-parse --show-toplevel)/secrets/plan.txt
 cat `pwd`/secrets/plan.txt
 cat .env~
+cd nope 2>/dev/null; cat secrets/plan.txt
 cat .env
 cat ./.env
 cat -n -- .env

@@ -98,24 +98,28 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
     """Run a command whose output is not ours to shape. It may still find its way to the agent,
     so a plain read of a forbidden file is refused, and a search loses that file's lines."""
     from shellwrap.policy.check import check
-    from shellwrap.policy.operands import Arguments
-    from shellwrap.policy.programs import GREPS
     from shellwrap.runner.destination import is_put_away
-    from shellwrap.shell.calls import Call
 
     request.full = True  # no outline in place of a file
     answer = check(request)
     if answer and answer.exit_code == REFUSED and not is_put_away():
         return give(answer, request, write_stderr)
-    is_sweep = os.path.basename(argv[0]) in GREPS and Arguments(Call([*argv])).is_recursive()
-    if is_sweep and not (environment.is_nested() or is_put_away()):
-        child = Child((1,), False, needs_own_group(timeout))
-        return stand_in(child, argv, request, write_stdout, timeout)
-    if timeout is None:
+    is_guarded = is_sweep(argv) and not (environment.is_nested() or is_put_away())
+    if timeout is None and not is_guarded:
         return replace_with(argv)
-    return stand_in(
-        Child((), False, needs_own_group(timeout)), argv, request, write_stderr, timeout
-    )
+    streams, write = ((1,), write_stdout) if is_guarded else ((), write_stderr)
+    return stand_in(Child(streams, False, needs_own_group(timeout)), argv, request, write, timeout)
+
+
+def is_sweep(argv: Sequence[str]) -> bool:
+    from shellwrap.policy.programs import GREPS
+
+    if os.path.basename(argv[0]) not in GREPS:
+        return False
+    from shellwrap.policy.operands import Arguments
+    from shellwrap.shell.calls import Call
+
+    return Arguments(Call([*argv])).is_recursive()
 
 
 def replace_with(argv: Sequence[str]) -> int:

@@ -162,12 +162,14 @@ def place_of(row: Row) -> str:
 def rank_heading(rows: list[Row], block: Block, score: float) -> None:
     """The line above that says which file or test a block is about."""
     lead = block.lead
+    if lead.mark is Mark.TITLE:
+        return
     above = rows[max(0, block.start - 200) : block.start][::-1]
-    if lead.indent and lead.mark is not Mark.TITLE:
+    if lead.indent:
         parent = next((row for row in above if row.body and row.indent < lead.indent), None)
         if parent:
             parent.offer(score, "heading of a diagnostic")
-    if lead.mark is not Mark.TITLE and not any(map(is_place, block.rows[:6])):
+    if not any(map(is_place, block.rows[:6])):
         for row in above[:4]:
             if not row.body:
                 break

@@ -23,10 +23,7 @@ SOME_KINDS, MANY_KINDS = 40, 130  # of unknown line, from which a failed run is 
 EXTRA_CONTEXT = 120  # tokens, when the causes alone fill a plan's share for context
 MANY_PASSES = 1000  # tokens
 HUGE_LINE = 4000  # characters
-SMALL_UNKNOWN, SMALL_LIST = (
-    1000,
-    2000,
-)  # tokens: an answer of this size is most likely wanted whole
+SMALL_UNKNOWN, SMALL_LIST = 1000, 2000  # tokens: an answer this small is likely wanted whole
 
 
 def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
@@ -65,9 +62,10 @@ def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool
         ranking.favour_short(rows)
     if job.is_live:
         ranking.rank_ready(rows)
-    head = job.setting("head") if job.has_head else 0
-    head = min(head or 0, 2) if plan.near else head  # a long log's start says little
-    ranking.rank_ends(rows, head or 0, job.setting("tail") or 0)
+    head = (job.setting("head") or 0) if job.has_head else 0
+    if plan.near:  # a long log's start says little
+        head = min(head, 2)
+    ranking.rank_ends(rows, head, job.setting("tail") or 0)
 
 
 def plan_for_answer(rows: list[Row], job: Job) -> Plan:
@@ -178,7 +176,7 @@ def leave_no_orphans(rows: list[Row]) -> None:
     for above, row in pairwise(rows):
         if above.line.shown is None and row.mark is Mark.SOURCE and not row.body.strip(" |│^~"):
             row.line.cut("points at a line that is left out")
-        is_heading = blocks.FILE_HEADING.fullmatch(above.body) and row.mark in blocks.LEADS
+        is_heading = row.mark in blocks.LEADS and blocks.FILE_HEADING.fullmatch(above.body)
         if is_heading and row.indent and row.line.shown is None and above.score < ESSENTIAL:
             above.line.cut("heads findings that are left out")
 

@@ -7,6 +7,7 @@ from collections import Counter
 from shellwrap.request import DEFAULT_CAP
 from shellwrap.shaping import groups, prefixes, report, scores
 from shellwrap.shaping.job import Job
+from shellwrap.shaping.layout import OVER_CAP
 from shellwrap.shaping.lines import Line, keep_all, size
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import read_rows
@@ -144,7 +145,7 @@ def select_owed(lines: list[Line], job: Job, is_chosen: bool = False) -> None:
     prefixes.print_once(lines)
     if sum(len(line.shown) + 1 for line in lines if line.shown is not None) > job.cap:
         for line in lines:
-            line.cut("over the client's cap")
+            line.cut(OVER_CAP)
             line.heading = ""
         if lines := documents.select(lines, is_reply=False, budget=job.cap // 6):
             report.select(lines, job, scores.within(job.cap // 5))
@@ -186,7 +187,7 @@ def select_with_reads(lines: list[Line], steps: list[Step], job: Job) -> None:
     if room < len(lines) and (job.failed or others & {Kind.WORK, Kind.OTHER, Kind.FILTERED}):
         rest = lines[room * 5 // 6 :]  # the other step's verdict must fit too
         for line in rest:
-            line.cut("over the client's cap")
+            line.cut(OVER_CAP)
             line.exact = False
         report.select(rest, job, scores.within(job.cap // 30))
 

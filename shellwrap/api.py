@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.errors import ShellwrapError
+from shellwrap.request import Reader, Request, Shaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,21 +14,6 @@ if TYPE_CHECKING:
 
     from shellwrap.config.settings import Config
     from shellwrap.store.memory import Memory
-
-
-class Shaped:
-    """What the agent is shown, markers and footer included."""
-
-    def __init__(self, data: bytes, exit_code: int) -> None:
-        self.data = data
-        self.exit_code = exit_code
-
-    @property
-    def text(self) -> str:
-        return self.data.decode(errors="replace")
-
-    def __repr__(self) -> str:
-        return f"Shaped(data={self.data!r}, exit_code={self.exit_code})"
 
 
 def shape(
@@ -45,10 +31,9 @@ def shape(
     """Shape the saved output of `command`. With `store=False` the text is the same, but nothing
     is written, so its gaps can't be recalled. `secrets` replaces those found near the working
     directory."""
-    from shellwrap.config.settings import load, working_directory
-    from shellwrap.output import Output
+    from shellwrap.config.settings import is_shaping_off, load, working_directory
+    from shellwrap.engine.stream import Stream
     from shellwrap.policy.secrets import near
-    from shellwrap.request import Reader, Request
 
     if not isinstance(output, bytes | bytearray | memoryview):
         raise invalid("output", "bytes; encode text first", type(output).__name__)
@@ -64,11 +49,12 @@ def shape(
         Reader(memory=memory),
         budget=budget,
         profile=profile,
+        full=is_shaping_off(),
         secrets=near(working_directory(), config) if secrets is None else secrets,
         store=store,
     )
     shown: list[bytes] = []
-    sink = Output(request, shown.append)
+    sink = Stream(request, shown.append)
     sink.feed(bytes(output))
     sink.finish(exit_code)
     return Shaped(b"".join(shown), exit_code)
@@ -89,9 +75,8 @@ def run(
     """Run a shell command line, or a program with its arguments, under the read policy."""
     import shlex
 
-    from shellwrap import flow
-    from shellwrap.config.settings import load, working_directory
-    from shellwrap.request import Reader, Request
+    from shellwrap.config.settings import is_shaping_off, load, working_directory
+    from shellwrap.engine import execute
 
     check_options(budget, profile, config, secrets)
     if cwd is not None and not (isinstance(cwd, str | os.PathLike) and os.path.isdir(cwd)):
@@ -101,7 +86,9 @@ def run(
     folder = working_directory() if cwd is None else os.path.abspath(cwd)
     try:
         argv = (
-            flow.shell_argv(command) if isinstance(command, str) else [*map(os.fsdecode, command)]
+            execute.shell_argv(command)
+            if isinstance(command, str)
+            else [*map(os.fsdecode, command)]
         )
     except TypeError:
         raise invalid("command", "a string or a list of strings", command) from None
@@ -114,11 +101,11 @@ def run(
         cwd=folder,
         budget=budget,
         profile=profile,
-        full=full,
+        full=full or is_shaping_off(),
         secrets=secrets or (),
     )
     shown: list[bytes] = []
-    exit_code = flow.execute(argv, request, shown.append, timeout=timeout, hosted=True)
+    exit_code = execute.execute(argv, request, shown.append, timeout=timeout, hosted=True)
     return Shaped(b"".join(shown), exit_code)
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
-
 TYPE_CHECKING = False  # importing typing would slow every command
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from shellwrap.config.settings import Config
     from shellwrap.store.memory import Memory
 
+SHORT = 1_000  # bytes; shorter output is never cut
 DEFAULT_CAP = 30_000
 COUNT_BYTES = ("codex", "opencode")  # other clients count characters, as JavaScript does
 PREVIEW = {"claude": 2048}  # all that the model gets of a successful output past the cap
@@ -39,6 +38,8 @@ class Reader:
         self.name = name  # whose steps and retries are counted; empty if unknown
         self.hides_exit_code = hides_exit_code
         self.may_parse = may_parse  # a script may parse it: shorten only tests, builds, installs
+        self.is_agent = False  # known to be one, so a terminal does not mean a person
+        self.collects_in: Callable[[str], bool] | None = None  # the client's own output files
 
     def cap_after(self, exit_code: int | None) -> int:
         return self.failure_cap if exit_code else self.cap
@@ -79,7 +80,22 @@ class Request:
         self.cwd = cwd  # None for saved output: none of the command's files is then opened
         self.budget = budget
         self.profile = profile and profile.lower()
-        self.full = full or os.environ.get("SHELLWRAP", "").lower() == "off"
+        self.full = full
         self.is_rendered = False  # the output is already ours, and its CRs and codes are text
         self.secrets = secrets  # masked on top of those that the policy finds
         self.store = store  # False for a replay: the text is the same, and nothing is written
+
+
+class Shaped:
+    """What the agent is shown, markers and footer included."""
+
+    def __init__(self, data: bytes, exit_code: int) -> None:
+        self.data = data
+        self.exit_code = exit_code
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
+
+    def __repr__(self) -> str:
+        return f"Shaped(data={self.data!r}, exit_code={self.exit_code})"

@@ -16,9 +16,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# A suite started in the background ignores these, and so would the commands that tests interrupt.
+# In the background or under nohup these are ignored, also by the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 AGENT_MARKS = ("SHELLWRAP", "XDG_", "CLAUDE", "CODEX", "GEMINI", "OPENCODE", "AGENT", "AI_AGENT")
 

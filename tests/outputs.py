@@ -8,9 +8,9 @@ import shlex
 from hypothesis import strategies as st
 
 from shellwrap.config.settings import load
-from shellwrap.output import Output
+from shellwrap.engine.recall import page
+from shellwrap.engine.stream import Stream
 from shellwrap.request import Reader, Request
-from shellwrap.store.recall import page
 
 WORDS = [
     *("amber", "birch", "cedar", "dune", "ember", "fjord", "grove", "heath", "inlet", "juniper"),
@@ -68,8 +68,10 @@ def document(rng, count):
 def diff(rng, count):
     lines = []
     for name in ("src/a.py", "yarn.lock", "src/b.py"):
-        lines += [f"diff --git a/{name} b/{name}", f"--- a/{name}", f"+++ b/{name}", "@@ -1 +1 @@"]
-        lines += [rng.choice("+- ") + line for line in source(rng, count // 3)]
+        hunk = [rng.choice("+- ") + line for line in source(rng, count // 3)]
+        old, new = (sum(line[0] != other for line in hunk) for other in "+-")
+        lines += [f"diff --git a/{name} b/{name}", f"--- a/{name}", f"+++ b/{name}"]
+        lines += [f"@@ -1,{old} +1,{new} @@", *hunk]
     return lines
 
 
@@ -114,7 +116,7 @@ def joined(lines):
 def shown_for(command, data, status=0, reader=None, step=None, note="", **options):
     """What the reader gets of output that arrives `step` bytes at a time."""
     parts = []
-    output = Output(Request(command, load(), reader or Reader(), **options), parts.append)
+    output = Stream(Request(command, load(), reader or Reader(), **options), parts.append)
     for at in range(0, len(data), step or len(data) or 1):
         output.feed(data[at : at + (step or len(data))])
     output.finish(status, note)

@@ -17,7 +17,7 @@ from support import call, run_id, shell
 
 import shellwrap
 from shellwrap.config.settings import load
-from shellwrap.output import Output
+from shellwrap.engine.stream import Stream
 from shellwrap.request import Reader, Request
 from shellwrap.store.memory import Memory
 
@@ -59,7 +59,7 @@ def test_shown_and_marked_lines_add_up_and_every_gap_recalls(run, reader):
 
 @settings(max_examples=8)
 @given(runs(REPORTS, HUGE))
-def test_so_do_those_of_huge_output(run):
+def test_shown_lines_and_gaps_of_huge_output_add_up(run):
     check_accounts(*run)
 
 
@@ -209,12 +209,14 @@ def test_the_text_is_the_same_however_the_output_arrives(run, step):
 
 @settings(max_examples=6)
 @given(runs(sizes=HUGE))
-def test_so_is_that_of_huge_output(run):
+def test_huge_output_gives_the_same_text_however_it_arrives(run):
     assert shown_for(*run, step=4093) == shown_for(*run)
 
 
 @pytest.mark.parametrize("command, make", outputs.KINDS[:9])
-def test_and_in_another_process_with_another_store(command, make, monkeypatch, tmp_path):
+def test_the_text_is_the_same_in_another_process_with_another_store(
+    command, make, monkeypatch, tmp_path
+):
     data, results = joined(make(random.Random(5), 700)), set()
     for seed in "12":
         monkeypatch.setenv("PYTHONHASHSEED", seed)
@@ -243,15 +245,17 @@ def test_under_any_cap_a_failed_run_keeps_its_verdict_and_a_cause(rng, reader):
 
 
 FAULTS = [
-    *("view.View.__init__", "view.View.with_footer", "view.View.showing", "view.footer"),
+    *("engine.shorten.Selection.__init__", "engine.shorten.Selection.with_footer"),
     *("shaping.sections.select", "shaping.layout.fit", "shaping.job.Job.prepare"),
     *("shaping.sieve.Sieve.sift", "shaping.sieve.Sieve.lines", "shaping.binary.leave_out"),
-    *("live.Pace.__init__", "live.Pace.is_due", "store.runs.Run.add", "store.runs.Run.commit"),
-    *("store.memory.Memory.recollect", "store.memory.Memory.advance", "store.shelf.Shelf.update"),
-    *("store.steps.loop_warning", "store.ledger.record", "store.bounds.prune_sometimes"),
-    *("runner.render.Renderer.feed", "runner.render.Renderer.flush", "runner.screen.Screen.take"),
+    *("engine.pace.Pace.__init__", "engine.pace.Pace.is_due", "shaping.repeats.showing_of"),
+    *("store.runs.Run.add", "store.runs.Run.commit", "store.notes.Notebook.update"),
+    *("store.memory.Memory.recollect", "store.memory.Memory.advance"),
+    *("engine.limits.loop_warning", "store.ledger.record", "store.bounds.prune_sometimes"),
+    *("formats.terminal.render.Renderer.feed", "formats.terminal.render.Renderer.flush"),
+    "formats.terminal.screen.Screen.take",
 ]
-AFTER_PRINTING = ("showing", "advance", "loop_warning", "record", "sift", "lines", "prepare")
+AFTER_PRINTING = ("showing_of", "advance", "loop_warning", "record", "sift", "lines", "prepare")
 
 
 def fail(*arguments, **options):
@@ -264,7 +268,7 @@ def test_a_fault_of_ours_costs_the_reader_nothing(target, count, monkeypatch):
     data = joined([f"row {n} plum7431zebra" for n in range(count)])
     masked, parts = data.replace(b"plum7431zebra", b"[masked]"), []
     request = Request("./job", load(), Reader(memory=Memory()), secrets=["plum7431zebra"])
-    output = Output(request, parts.append)
+    output = Stream(request, parts.append)
     output.feed(data[:3000])
     monkeypatch.setattr(f"shellwrap.{target}", fail)
     list(output.warm_up())
@@ -274,11 +278,11 @@ def test_a_fault_of_ours_costs_the_reader_nothing(target, count, monkeypatch):
     shown = b"".join(parts)
     assert b"plum" not in shown
     if shown != masked:  # the fault lay outside the selection, which went ahead
-        assert target.endswith(AFTER_PRINTING) or target.startswith("runner")
+        assert target.endswith(AFTER_PRINTING) or target.startswith("formats")
         accounted(shown, masked)
 
 
-def test_and_the_command_runs_once_and_keeps_its_status(monkeypatch):
+def test_after_a_fault_of_ours_the_command_has_run_once_and_keeps_its_status(monkeypatch):
     Path(".env").write_text("KEY=plum7431zebra\n")
     monkeypatch.setattr("shellwrap.shaping.sections.select", fail)
     result = shellwrap.run("echo ran >>count; . ./.env; seq 900; echo $KEY; exit 3")

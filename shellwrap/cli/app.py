@@ -51,7 +51,7 @@ def run(
 ) -> None:
     """Run a command with options, or one that is named like one of these."""
     from shellwrap.cli import entry
-    from shellwrap.runner.options import RunOptions
+    from shellwrap.shell.options import RunOptions
 
     if timeout is not None and not timeout > 0:
         raise ShellwrapError(f"--timeout must be above 0 seconds, not {timeout:g}")

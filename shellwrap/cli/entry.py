@@ -6,12 +6,13 @@ import gc
 import os
 import sys
 
-from shellwrap import flow
 from shellwrap.clients import reader
+from shellwrap.engine import execute
 from shellwrap.errors import OWN_ERROR, ShellwrapError
-from shellwrap.runner import options, shells
+from shellwrap.runner import shells
 from shellwrap.runner.destination import reaches_agent
 from shellwrap.runner.environment import is_nested
+from shellwrap.shell import options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def main() -> NoReturn:
     try:
         status = dispatch(sys.argv[1:])
     except ShellwrapError as error:
-        flow.write_stderr(f"shellwrap: {error}\n".encode(errors="backslashreplace"))
+        execute.write_stderr(f"shellwrap: {error}\n".encode(errors="backslashreplace"))
         status = OWN_ERROR
     except KeyboardInterrupt:
         status = INTERRUPTED
@@ -103,12 +104,18 @@ def recall(arguments: list[str]) -> int | None:
 def read(arguments: list[str]) -> int | None:
     match options.split(arguments, ()):
         case _, [target]:
-            from shellwrap.policy import read as policy
-
-            answer = policy.read(target, flow.request_for("", present_reader()))
-            flow.write_stdout(answer.data)
-            return answer.exit_code
+            return read_file(target)
     return None
+
+
+def read_file(target: str, full: bool = False) -> int:
+    from shellwrap.engine.reading.read import read
+
+    request = execute.request_for("", present_reader())
+    request.full |= full
+    answer = read(target, request)
+    execute.write_stdout(answer.data)
+    return answer.exit_code
 
 
 def shape(arguments: list[str]) -> int | None:
@@ -124,7 +131,7 @@ def shape(arguments: list[str]) -> int | None:
 def present_reader() -> Reader:
     """For calls that shape wherever their output goes: text sent elsewhere was never seen."""
     who = reader.current()
-    if who.memory and (is_nested() or not reaches_agent(1)):
+    if who.memory and (is_nested() or not reaches_agent(1, who)):
         who.memory = None
     return who
 
@@ -133,20 +140,20 @@ def act_as_shell(arguments: list[str]) -> int:
     argv = [shells.real_shell(), *arguments]
     script = options.command_string(arguments)
     if script is None:
-        return flow.replace_with(argv)
+        return execute.replace_with(argv)
     from shellwrap.clients.wrappers import unwrap
 
-    return flow.execute_script(argv, unwrap(script), present_reader())
+    return execute.execute_script(argv, unwrap(script), present_reader())
 
 
 def run(given: options.RunOptions) -> int:
     """The prefix, and its long form."""
     name, assigns, _ = given.argv[0].partition("=")
     argv = ["env", *given.argv] if assigns and name.isidentifier() else given.argv
-    request = flow.request_for(options.command_line(argv), reader.current())
+    request = execute.request_for(options.command_line(argv), reader.current())
     request.budget, request.profile = given.budget, given.profile
     request.full |= given.full
-    if is_nested() or not reaches_agent(1):
-        return flow.execute_raw(argv, request, timeout=given.timeout)
-    merge = os.path.sameopenfile(1, 2) or reaches_agent(2)
-    return flow.execute(argv, request, timeout=given.timeout, merge_stderr=merge)
+    if is_nested() or not reaches_agent(1, request.reader):
+        return execute.execute_raw(argv, request, timeout=given.timeout)
+    merge = os.path.sameopenfile(1, 2) or reaches_agent(2, request.reader)
+    return execute.execute(argv, request, timeout=given.timeout, merge_stderr=merge)

@@ -45,7 +45,7 @@ def show(name: str) -> None:
 def test(names: Annotated[list[str] | None, typer.Argument()] = None) -> None:
     """Shape each example and check what it shows and hides. Exits 1 if one fails."""
     from shellwrap.api import shape
-    from shellwrap.output import SHORT
+    from shellwrap.request import SHORT
 
     os.environ.pop("SHELLWRAP", None)  # with shaping off, no example would be cut
     config = load()
@@ -84,10 +84,10 @@ def explain(
     profile: Annotated[str | None, typer.Option(help="Use this profile alone.")] = None,
 ) -> None:
     """Say why each line of a stored run or a saved log is kept or left out."""
-    from shellwrap import flow
     from shellwrap.cli.saved import feed_file, request_for_saved
-    from shellwrap.output import SHORT, Output
-    from shellwrap.request import Reader
+    from shellwrap.engine import execute
+    from shellwrap.engine.stream import Stream
+    from shellwrap.request import SHORT, Reader
     from shellwrap.shaping.lines import encode
     from shellwrap.store import ledger, runs
 
@@ -102,17 +102,17 @@ def explain(
         raise ShellwrapError(f"{source} is neither a stored run nor a file")
     request = request_for_saved(command or "", Reader(), profile)
     request.store = request.full = False
-    output = Output(request, len)
+    output = Stream(request, len)
     if refused := feed_file(output, stored or source, check=not stored):
         raise typer.Exit(refused)
     output.finish(exit_code or 0)
-    if not output.view or not output.view.lines:
+    if not output.shortened or not output.shortened.lines:
         print(f"No lines are chosen: this is under {SHORT} bytes, binary, or outlined.")
         return
-    print(f"profiles: {output.view.profile or profiles.GENERAL}", flush=True)
+    print(f"profiles: {output.shortened.profile or profiles.GENERAL}", flush=True)
     rows = (
         f"{line.number:>6} {'cut ' if line.shown is None else 'kept'} {line.reason:<36} "
         f"| {line.text[:200]}\n"
-        for line in output.view.lines
+        for line in output.shortened.lines
     )
-    flow.write_stdout(encode("".join(rows)))
+    execute.write_stdout(encode("".join(rows)))

@@ -1,9 +1,10 @@
 """The `read` command."""
 
-import sys
 from typing import Annotated
 
 import typer
+
+from shellwrap.cli.entry import read_file
 
 app = typer.Typer()
 
@@ -18,13 +19,4 @@ def read(
     ] = False,
 ) -> None:
     """Read a file under the read policy. A large one comes as an outline."""
-    from shellwrap.clients.reader import current
-    from shellwrap.config import settings
-    from shellwrap.policy import read as policy
-    from shellwrap.request import Request
-
-    cwd = settings.working_directory()
-    answer = policy.read(target, Request("", settings.load(cwd), current(), cwd=cwd, full=full))
-    sys.stdout.buffer.write(answer.data)
-    sys.stdout.buffer.flush()
-    raise typer.Exit(answer.exit_code)
+    raise typer.Exit(read_file(target, full))

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from shellwrap import flow
 from shellwrap.clients import reader
+from shellwrap.engine import execute, recall
 from shellwrap.runner.destination import reaches_agent
-from shellwrap.store import recall
 
 BATCH = 64 * 1024  # bytes
 
@@ -13,8 +12,8 @@ BATCH = 64 * 1024  # bytes
 def show(
     run_id: str, lines: str | None, grep: str | None, everything: bool, offset: int = 0
 ) -> None:
-    if reaches_agent(1):
-        who = reader.current()
+    who = reader.current()
+    if reaches_agent(1, who):
         text = recall.page(
             run_id,
             lines=lines,
@@ -24,7 +23,7 @@ def show(
             cap=who.cap,
             line_cap=who.line_cap,
         )
-        flow.write_stdout(text)
+        execute.write_stdout(text)
         return
     batch = bytearray()
     for piece in recall.stream(
@@ -32,6 +31,6 @@ def show(
     ):
         batch += piece
         if len(batch) >= BATCH:
-            flow.write_stdout(bytes(batch))
+            execute.write_stdout(bytes(batch))
             batch.clear()
-    flow.write_stdout(bytes(batch))
+    execute.write_stdout(bytes(batch))

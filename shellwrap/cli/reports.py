@@ -127,7 +127,7 @@ def read(found: Audit, paths: list[Path] | None) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from shellwrap.reports.transcripts import files
+    from shellwrap.clients.transcripts import files
 
     transcripts = files.find(paths or [], found.earliest)
     console = Console(stderr=True)

@@ -4,32 +4,32 @@ from __future__ import annotations
 
 import os
 
-from shellwrap import flow
-from shellwrap.api import Shaped
 from shellwrap.cli.entry import present_reader
 from shellwrap.config.settings import working_directory
+from shellwrap.engine import execute
+from shellwrap.engine.segment import PIECE
+from shellwrap.engine.stream import Stream
 from shellwrap.errors import REFUSED, ShellwrapError
-from shellwrap.output import PIECE, Output
 from shellwrap.policy import secrets, wording
 from shellwrap.policy.rules import Rules
-from shellwrap.request import Reader, Request
+from shellwrap.request import Reader, Request, Shaped
 
 
 def request_for_saved(command: str, who: Reader, profile: str | None) -> Request:
-    request = flow.request_for(command, who)
+    request = execute.request_for(command, who)
     request.secrets = secrets.near(request.cwd or "", request.config)
     request.cwd, request.profile = None, profile and profile.lower()
     return request
 
 
-def feed_file(output: Output, path: str, check: bool = True) -> int:
+def feed_file(output: Stream, path: str, check: bool = True) -> int:
     """Returns the status of a refusal, or 0."""
     source = os.path.realpath("/dev/stdin") if path == "-" else path
     if check and os.path.isfile(source):
         verdict = Rules(output.request.config, working_directory()).verdict(source)
         if verdict.forbidden:
             refusal = os.fsencode(wording.refusal(verdict, source))
-            return flow.give(Shaped(refusal, REFUSED), output.request, flow.write_stdout)
+            return execute.give(Shaped(refusal, REFUSED), output.request, execute.write_stdout)
     try:
         with open(0 if path == "-" else path, "rb") as file:
             while chunk := file.read(PIECE):
@@ -48,7 +48,7 @@ def shape_file(
 ) -> int:
     request = request_for_saved(command, present_reader(), profile)
     request.budget = budget
-    output = Output(request, flow.write_stdout)
+    output = Stream(request, execute.write_stdout)
     refused = feed_file(output, path)
     if not refused:
         output.finish(exit_code)

@@ -111,6 +111,6 @@ def mcp() -> None:
 
     if not find_spec("mcp"):
         raise ShellwrapError("this needs the MCP SDK: reinstall shellwrap with its [mcp] extra")
-    from shellwrap.clients.mcp import server
+    from shellwrap.cli.mcp import server
 
     server().run()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.clients.reader import Call, notes
+from shellwrap.clients.reader import Caller, notes
 from shellwrap.request import Reader
 
 CAP = 30_000
@@ -12,18 +12,18 @@ FAILURE_CAP = 10_000
 FRAMING = 100  # characters, for "Exit code 1" and the like
 
 
-def call() -> Call:
+def call() -> Caller:
     chosen = os.environ.get("BASH_MAX_OUTPUT_LENGTH", "")
     cap = min(int(chosen), CAP) if chosen.isdecimal() else CAP
     reader = Reader(client="claude", cap=cap - FRAMING, failure_cap=min(cap, FAILURE_CAP) - FRAMING)
     if not (session := os.environ.get("CLAUDE_CODE_SESSION_ID")):
-        return Call(reader)
+        return Caller(reader)
     try:
         agent, context = caller(notes(session))
     except (OSError, ValueError):  # no hook has run, or one is changing the notes
         agent, context = "main", ""
     reader.name = f"claude {session} {agent}" if agent else ""
-    return Call(reader, context and f"{reader.name} {context}")
+    return Caller(reader, context and f"{reader.name} {context}")
 
 
 def caller(folder: str) -> tuple[str, str]:

@@ -6,7 +6,7 @@ import os
 import pwd
 import time
 
-from shellwrap.clients.reader import Call, contents, notes, numbers_after
+from shellwrap.clients.reader import Caller, contents, notes, numbers_after
 from shellwrap.request import Reader
 
 MAX_TOKENS = 10_000  # Codex counts 4 bytes to a token
@@ -26,7 +26,7 @@ def shell() -> str:
     return chosen if os.path.basename(chosen) in ("bash", "zsh", "sh") else "bash"
 
 
-def call() -> Call:
+def call() -> Caller:
     thread = os.environ.get("CODEX_THREAD_ID", "")
     call_id = os.environ.get("CODEX_TOOL_CALL_ID", "")
     home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
@@ -39,7 +39,7 @@ def call() -> Call:
     limits = numbers_after(b"\ntool_output_token_limit", b"\n" + settings)
     cap = 4 * min([MAX_TOKENS, *limits, *numbers_after(b"max_output_tokens", row)]) - FRAMING
     if in_script:
-        from shellwrap.clients.codemode import only_prints
+        from shellwrap.clients.codemode import only_prints  # noqa: PLC0415 - tree-sitter
 
         # A call that has its answer is an earlier script, not the one that runs us.
         is_running = b'"call_id":"%s","output"' % text_after(b'"call_id":"', row) not in rows
@@ -48,11 +48,11 @@ def call() -> Call:
     reader.cap = reader.failure_cap = cap
     turn = text_after(b'"turn_id":"', row).decode(errors="replace")
     if in_script or not turn or not os.path.isdir(notes(os.environ.get("CODEX_SESSION_ID", "?"))):
-        return Call(reader)
+        return Caller(reader)
     # A rewind or a resume starts a new turn. A compaction is in this window or before `start`.
     compaction = rows.rfind(b'"type":"compacted"')
     patience = min([YIELD, *numbers_after(b"yield_time_ms", row)]) / 1000
-    return Call(reader, f"{reader.name} {turn} {start} {compaction}", patience)
+    return Caller(reader, f"{reader.name} {turn} {start} {compaction}", patience)
 
 
 def text_after(key: bytes, row: bytes) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.clients.reader import FOLDER, Call, contents, notes, numbers_after
+from shellwrap.clients.reader import FOLDER, Caller, contents, notes, numbers_after
 from shellwrap.config.settings import ancestors
 from shellwrap.request import Reader
 from shellwrap.store import folder
@@ -13,12 +13,12 @@ CAP = 40_000
 FRAMING = 500  # characters, for the exit code and process ids
 
 
-def call() -> Call:
+def call() -> Caller:
     home = os.environ.get("GEMINI_CLI_HOME") or "~"
     settings = contents(f"{home}/.gemini/settings.json") + contents(".gemini/settings.json")
     cap = min([CAP, *filter(None, numbers_after(b'"truncateToolOutputThreshold"', settings))])
     session = contents(notes(f"gemini.{os.getppid()}")).decode(errors="replace")
-    return Call(Reader(client="gemini", cap=cap - FRAMING, name=session and f"gemini {session}"))
+    return Caller(Reader(client="gemini", cap=cap - FRAMING, name=session and f"gemini {session}"))
 
 
 def keep_store(script: str) -> None:

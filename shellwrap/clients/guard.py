@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from shellwrap.config import settings
-from shellwrap.errors import ShellwrapError
+from shellwrap.engine.reading import cap
+from shellwrap.engine.reading.read import about, read
+from shellwrap.engine.record import record
+from shellwrap.errors import REFUSED, ShellwrapError
 from shellwrap.policy import files, wording
-from shellwrap.policy.guard import Guard, filter_search
-from shellwrap.policy.read import about, read
+from shellwrap.policy.guard import filter_search, masker_for
 from shellwrap.policy.rules import Rules
 from shellwrap.request import Reader, Request
-from shellwrap.store import ledger
 
 ANSWER_CAP = 9_000  # characters; clients cut a longer answer from a hook
 # The clients show these to the model themselves, and no range of lines could.
@@ -31,7 +32,8 @@ class ToolGuard:
         except ShellwrapError as error:
             self.fault, config = f"[shellwrap: {error}]", settings.Config(project=cwd)
         self.rules = Rules(config, cwd)
-        self.request = Request("", config, Reader(client=client, cap=ANSWER_CAP), cwd=cwd)
+        reader = Reader(client=client, cap=ANSWER_CAP)
+        self.request = Request("", config, reader, cwd=cwd, full=settings.is_shaping_off())
 
     def answer(self, whole: bool, ranges: str) -> str:
         """What to say instead of running the tool, if anything. `ranges` names its arguments."""
@@ -42,10 +44,10 @@ class ToolGuard:
         verdict = self.rules.verdict(self.path)
         if verdict.forbidden:
             command = self.masked(about(self.path, self.request, self.cwd).command)
-            project = self.request.config.project
-            ledger.record(ledger.Entry("refusal", command, project=project, exit_code=126))
+            record(self.request, command, REFUSED, 0, is_refusal=True)
             return self.masked(wording.refusal(verdict, self.name))
-        if whole and verdict.oversized and self.has_outline() and not self.request.full:
+        is_oversized = cap.is_oversized_file(self.path, self.request.config)
+        if whole and is_oversized and self.has_outline() and not self.request.full:
             outline = read(self.name, self.request).text
             return f"[Too large to read whole. To read a range, give {ranges}.]\n{outline}"
         return ""
@@ -59,7 +61,7 @@ class ToolGuard:
         return not is_media and os.access(self.path, os.R_OK)
 
     def masked(self, text: str) -> str:
-        return Guard(about(self.path, self.request, self.cwd)).mask(text)
+        return masker_for(self.request.config, self.cwd, path=self.path).mask_text(text)
 
     def prefixed_hits(self, text: str) -> str:
         """Filter a search whose lines each start with their file."""

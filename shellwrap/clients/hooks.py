@@ -30,7 +30,7 @@ def main(client: str, event: str) -> int:
     if event == "start":
         answer = start(client)
     else:
-        from shellwrap.clients.guard import ToolGuard
+        from shellwrap.clients.guard import ToolGuard  # noqa: PLC0415 - seldom needed
 
         call = json.loads(sys.stdin.buffer.read())
         given = call["tool_input"]
@@ -47,7 +47,7 @@ def specific(event: str, **fields: object) -> Json:
 
 
 def start(client: str) -> Json:
-    from shellwrap.clients.rules import RULES
+    from shellwrap.clients.rules import RULES  # noqa: PLC0415 - seldom needed
 
     drop_old_notes()
     if client == "opencode":
@@ -56,7 +56,7 @@ def start(client: str) -> Json:
 
 
 def drop_old_notes() -> None:
-    import shutil
+    import shutil  # noqa: PLC0415 - slow to load
 
     try:
         for entry in os.scandir(notes("")):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.clients.reader import Call
+from shellwrap.clients.reader import Caller
 from shellwrap.request import Reader
 
 READER = "SHELLWRAP_READER"  # SESSION,CONTEXT,MAX_BYTES,MAX_LINES
@@ -13,7 +13,7 @@ LINE_CAP = 2_000
 FRAMING = 100
 
 
-def call() -> Call:
+def call() -> Caller:
     session, context, size, lines = [*os.environ.get(READER, "").split(","), "", "", ""][:4]
     reader = Reader(
         client="opencode",
@@ -22,4 +22,4 @@ def call() -> Call:
         name=session and f"opencode {session}",
         hides_exit_code=True,
     )
-    return Call(reader, context)
+    return Caller(reader, context)

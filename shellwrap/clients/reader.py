@@ -20,7 +20,7 @@ ROUTE = "SHELLWRAP_CLIENT"  # set by a route: an agent started by another has bo
 MIN_CAP = 1_100  # characters; shorter output is never shortened
 
 
-class Call:
+class Caller:
     """What a client's traces say of the running command."""
 
     def __init__(self, reader: Reader, context: str = "", patience: float | None = None) -> None:
@@ -35,8 +35,10 @@ def detect() -> str:
     return os.environ[ROUTE] if os.environ.get(ROUTE) in marked else "".join(marked[:1])
 
 
-def is_agent() -> bool:
-    return any(os.environ.get(mark) for mark in (*MARKS.values(), *OTHER_MARKS))
+def with_marks(reader: Reader) -> Reader:
+    reader.is_agent = any(os.environ.get(mark) for mark in (*MARKS.values(), *OTHER_MARKS))
+    reader.collects_in = is_output_file
+    return reader
 
 
 def is_output_file(path: str) -> bool:
@@ -67,10 +69,10 @@ def numbers_after(key: bytes, text: bytes) -> list[int]:
     return found
 
 
-def call_of(client: str) -> Call:
+def call_of(client: str) -> Caller:
     module = __import__(f"shellwrap.clients.{client}", fromlist=["call"])
-    call: Call = module.call()
-    reader = call.reader
+    call: Caller = module.call()
+    reader = with_marks(call.reader)
     reader.name = reader.name or os.environ.get("SHELLWRAP_SESSION", "")
     if reader.failure_cap < MIN_CAP:
         reader.cap, reader.failure_cap, call.context = max(reader.cap, MIN_CAP), MIN_CAP, ""
@@ -79,7 +81,7 @@ def call_of(client: str) -> Call:
 
 def remember(reader: Reader, context: str) -> Reader:
     if context:
-        from shellwrap.store.memory import Memory
+        from shellwrap.store.memory import Memory  # noqa: PLC0415 - seldom needed
 
         reader.memory = Memory(context)
     return reader
@@ -90,4 +92,4 @@ def current(client: str | None = None) -> Reader:
     if client := client or detect():
         return call_of(client).reader
     name = os.environ.get("SHELLWRAP_SESSION", "")
-    return remember(Reader(name=name), name)
+    return remember(with_marks(Reader(name=name)), name)

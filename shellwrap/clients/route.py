@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from shellwrap import flow
 from shellwrap.clients import reader, wrappers
+from shellwrap.engine import execute
 from shellwrap.errors import ShellwrapError
 from shellwrap.runner.environment import is_nested
 
@@ -19,12 +19,12 @@ def main(argv: list[str]) -> int:
         case ["ready"]:
             for library in LIBRARIES:
                 __import__(library)
-            flow.write_stdout(b"ready\n")
+            execute.write_stdout(b"ready\n")
             return 0
         case ["shell", client, *real] if client in reader.MARKS and real:
             return serve(client, real)
         case ["hook", client, event] if client in reader.MARKS:
-            from shellwrap.clients import hooks
+            from shellwrap.clients import hooks  # noqa: PLC0415 - seldom needed
 
             return hooks.main(client, event)
     raise ShellwrapError("_client is for the launchers that `shellwrap init` writes")
@@ -35,14 +35,14 @@ def serve(client: str, argv: list[str]) -> int:
     started = time.monotonic()
     command = own_command(client, argv[0], argv[-1])
     if command is None:
-        return flow.replace_with(argv)
+        return execute.replace_with(argv)
     os.environ[reader.ROUTE] = client
     call = reader.call_of(client)
     if client == "gemini":
-        from shellwrap.clients.gemini import keep_store
+        from shellwrap.clients.gemini import keep_store  # noqa: PLC0415 - seldom needed
 
         keep_store(argv[-1])
-    status = flow.execute_script(argv, command, reader.remember(call.reader, call.context))
+    status = execute.execute_script(argv, command, reader.remember(call.reader, call.context))
     is_late = call.patience is not None and time.monotonic() - started + HEAD_START > call.patience
     if is_late and call.reader.memory:
         call.reader.memory.forget()  # the model may never ask for the rest
@@ -59,7 +59,7 @@ def own_command(client: str, shell: str, script: str) -> str | None:
         return script
     if (command := wrappers.codex(script)) is not None:
         return command
-    from shellwrap.clients.codex import shell as codex_shell
+    from shellwrap.clients.codex import shell as codex_shell  # noqa: PLC0415 - tree-sitter
 
     # Under a shell that we can't route, this bash is part of a command, perhaps within a pipe.
     is_outermost = os.path.basename(shell) == os.path.basename(codex_shell()) and not is_nested()

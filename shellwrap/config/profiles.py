@@ -34,7 +34,7 @@ def shipped_folder() -> str:
 
 
 def read_shipped(path: str) -> Table:
-    from shellwrap.config import schema
+    from shellwrap.config import schema  # noqa: PLC0415 - tomllib, regex
 
     with open(path, "rb") as file:
         return schema.parse(path, file.read(), schema.PROFILE)
@@ -75,7 +75,7 @@ def parts(config: Config, *, examples: bool = False, save: bool = True) -> list[
 def require(name: str, config: Config, *, save: bool = True) -> None:
     names = [part.name for part in parts(config, save=save)]
     if name not in names:
-        from shellwrap.config.schema import nearest
+        from shellwrap.config.schema import nearest  # noqa: PLC0415 - tomllib, regex
 
         raise ShellwrapError(f"no profile {name!r}; did you mean {nearest(name, names)}?")
 

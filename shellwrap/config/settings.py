@@ -56,6 +56,10 @@ def user_file() -> str:
     return os.path.join(home, "shellwrap", "config.toml")
 
 
+def is_shaping_off() -> bool:
+    return os.environ.get("SHELLWRAP", "").lower() == "off"
+
+
 def working_directory() -> str:
     try:
         return os.getcwd()
@@ -105,7 +109,7 @@ def contents(path: str) -> bytes | None:
 
 def tables_of(path: str, data: bytes, save: bool) -> Table:
     def parse() -> Table:
-        from shellwrap.config import schema
+        from shellwrap.config import schema  # noqa: PLC0415 - tomllib, regex
 
         return schema.parse(path, data, schema.CONFIG)
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
+from shellwrap.formats.diff import header_paths
 from shellwrap.policy import files, values
-from shellwrap.policy.diffs import Section, header_paths
-from shellwrap.policy.programs import GREPS
-from shellwrap.policy.wording import hidden_note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellwrap.policy.diffs import HiddenDiff
     from shellwrap.policy.rules import Verdict
     from shellwrap.policy.survey import Survey
 
@@ -25,14 +24,14 @@ class Attribution:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
         self.rules = rules = survey.rules
-        self.searches = bool(survey.programs & GREPS)
+        self.searches = survey.searches
         self.has_headings = bool(survey.programs & {"ack", "ag", "rg", "--heading"})
         self.at_revision = "git" in survey.programs and "grep" in survey.programs
         inside = any(rules.may_deny(os.path.join(folder, "_")) for folder in survey.folders)
         follows_links = self.searches and (survey.has_flag("RS") or "--follow" in survey.words)
         self.every_line = bool(rules.allowances or inside or survey.suspects or follows_links)
         self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
-        self.section: Section | None = None  # the diff of a forbidden file that we are in
+        self.section: HiddenDiff | None = None  # the diff of a forbidden file that we are in
         self.heading = b""  # the forbidden file whose name stood alone above its hits
         self.noted = b""
         self.line = b""  # the start of the unfinished line
@@ -95,8 +94,10 @@ class Attribution:
             return shown
         for path in header_paths(line[:HEAD]):
             if verdict := self.in_diff(path):
+                from shellwrap.policy.diffs import HiddenDiff  # noqa: PLC0415 - seldom needed
+
                 by_word = any("-words" in word or "word-diff" in word for word in self.survey.words)
-                self.section = Section(line, path, verdict, by_word)
+                self.section = HiddenDiff(line, path, verdict, by_word)
                 return line
         if found := self.hit(line):
             return self.hide(line, *found)
@@ -175,6 +176,8 @@ class Attribution:
             setting = values.masked_line(line[start : start + HEAD])
             shown = line[:start] + setting if setting else b""
         if name != self.noted:
+            from shellwrap.policy.wording import hidden_note  # noqa: PLC0415 - seldom needed
+
             self.noted = name
             shown += os.fsencode(hidden_note(verdict, os.fsdecode(name)))
         return shown

@@ -78,13 +78,22 @@ SKIP = [
     # minified files, maps and lockfiles
     "*.min.css",
     "*.min.js",
+    "*.min.mjs",
     "*.map",
     "*.lock",
+    "*.lockb",
+    "*.lock.hcl",
+    "*.lock.json",
     "go.sum",
+    "go.work.sum",
     "npm-shrinkwrap.json",
     "package-lock.json",
     "pnpm-lock.yaml",
+    # generated code
+    "__generated__/",
+    "*.generated.*",
+    "*.pb.go",
+    "*_pb2.py",
 ]
 
-INSTRUCTION_FILES = ("agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md")
 TEMPORARY_FOLDERS = ["/tmp", "/var/tmp"]

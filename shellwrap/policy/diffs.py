@@ -1,9 +1,10 @@
-"""Tell which file a part of a diff belongs to, and where that part ends."""
+"""Hide the diff of a forbidden file."""
 
 from __future__ import annotations
 
 import os
 
+from shellwrap.formats import diff
 from shellwrap.policy import files, values
 from shellwrap.policy.wording import hidden_note
 
@@ -11,82 +12,30 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.policy.rules import Verdict
 
-GRAPH = b"|*/\\_ "  # what `git log --graph` puts before each line
-SIDES = (b"a/", b"b/", b"c/", b"i/", b"o/", b"w/")
-HEADERS = (
-    *(b"index ", b"new ", b"old mode", b"deleted ", b"similarity ", b"dissimilarity "),
-    *(b"rename ", b"copy ", b"Binary files", b"--- ", b"+++ "),
-)
 
-
-def path_of(text: bytes) -> bytes:
-    if text.startswith(b'"'):
-        text = text.strip(b'"').decode("unicode_escape", "replace").encode("latin-1", "replace")
-    return text[2:] if text.startswith(SIDES) else text
-
-
-def header_paths(line: bytes) -> list[bytes]:
-    """The files that a line names as the start of their diff."""
-    text = line.lstrip(GRAPH).rstrip(b"\r\n")
-    if line.startswith((b"--- ", b"+++ ")):
-        name, tab, _ = text[4:].partition(b"\t")
-        is_header = tab or name.lstrip(b'"').startswith(SIDES)  # unlike `--- my heading ---`
-        names = [name] if is_header else []
-    elif text.startswith((b"diff --cc ", b"diff --combined ")):
-        names = text.split(b" ", 2)[2:]
-    elif text.startswith(b"diff --git "):
-        pair = text[11:]
-        middle = max(pair.find(b" b/"), pair.find(b' "b/'))
-        middle = len(pair) // 2 if middle < 0 else middle
-        names = [pair[:middle], pair[middle + 1 :]] if pair[middle : middle + 1] == b" " else []
-    elif line.startswith(b"diff -"):
-        names = text.split()[-2:]
-    else:
-        return []
-    return [path_of(name) for name in names if name != b"/dev/null"]
-
-
-def hunk_length(header: bytes) -> int | None:
-    """The old and the new lines that `@@ -1,3 +1,4 @@` announces, added up."""
-    counts = [side.partition(b",")[2] or b"1" for side in header.split()[1:3]]
-    is_plain = header.startswith(b"@@ ") and all(n.isdigit() and len(n) < 12 for n in counts)
-    return sum(map(int, counts)) if is_plain else None
-
-
-class Section:
-    """The diff of one forbidden file. Its headers stay, and a dotenv file's keys."""
+class HiddenDiff:
+    """Its headers stay, and a dotenv file's keys."""
 
     def __init__(self, header: bytes, name: bytes, verdict: Verdict, by_word: bool) -> None:
-        self.margin = len(header) - len(header.lstrip(GRAPH))
+        self.diff = diff.FileDiff(header, by_word)
         self.note = os.fsencode(hidden_note(verdict, os.fsdecode(name)))
         self.has_keys = verdict.kind == "deny" and files.is_dotenv(verdict.path) and not by_word
-        self.by_word = by_word  # lines have no mark, so only the next header ends them
-        self.left: int | None = None  # of the hunk, if its header told
 
     def judge(self, line: bytes) -> bytes | None:
         """What to show for a line, or None if it is no longer this file's."""
-        text = line[self.margin :]
-        if text.startswith((b"diff -", b"commit ")):
-            return None
-        if self.note and text.startswith(HEADERS):
-            return line
-        if text.startswith(b"@@"):
-            self.left = None if self.by_word else hunk_length(text)
-            return self.noted(line[: line.find(b"@@", self.margin + 3) + 2].rstrip() + b"\n")
-        if text.startswith(b"\\"):
-            return b""
-        if text.startswith(b"GIT binary patch"):
-            self.by_word = True
-        if self.left is None and header_paths(line):
-            return None
-        is_range = text[:1].isdigit() and not text.strip(b"0123456789,acd\r\n")  # `3c3`
-        is_marked = text.startswith((b" ", b"+", b"-", b"<", b">", b"!", b"***")) or is_range
-        if not (self.by_word or is_marked or (self.left and not text.strip())) or self.left == 0:
-            return None
-        if self.left:
-            self.left = max(self.left - (1 if text.startswith((b"+", b"-")) else 2), 0)
-        setting = values.masked_line(text[1:4096].lstrip(b"+-")) if self.has_keys else b""
-        return self.noted(b"") + (line[: self.margin + 1] + setting if setting else b"")
+        margin = self.diff.margin
+        match self.diff.role_of(line):
+            case diff.OUTSIDE:
+                return None
+            case diff.HEADER:
+                return line
+            case diff.HUNK:
+                return self.noted(line[: line.find(b"@@", margin + 3) + 2].rstrip() + b"\n")
+            case diff.REMARK:
+                return b""
+        text = line[margin + 1 : margin + 4096].lstrip(b"+-")
+        setting = values.masked_line(text) if self.has_keys else b""
+        return self.noted(b"") + (line[: margin + 1] + setting if setting else b"")
 
     def noted(self, shown: bytes) -> bytes:
         note, self.note = self.note, b""

@@ -69,10 +69,3 @@ def is_certificate(path: str) -> bool:
     data = start(path, MAX_KEY_FILE)
     is_public = b"CERTIFICATE" in data or b"PUBLIC KEY" in data
     return is_public and b"PRIVATE KEY" not in data and len(data) < MAX_KEY_FILE
-
-
-def readable_size(count: int) -> str:
-    for unit, scale in (("GB", 1024**3), ("MB", 1024**2), ("KB", 1024)):
-        if count >= scale:
-            return f"{count / scale:.1f}".removesuffix(".0") + f" {unit}"
-    return f"{count} bytes"

@@ -5,44 +5,53 @@ from __future__ import annotations
 import os
 import time
 
-from shellwrap.policy import files, secrets, values
+from shellwrap.policy import values
 from shellwrap.policy.masker import Masker
-from shellwrap.policy.programs import DIFFS, GREPS, WHOLE_READERS
-from shellwrap.policy.survey import MAX_FOLDERS, Survey, survey, wants_outlines
-from shellwrap.request import Request
+from shellwrap.policy.rules import Rules
+from shellwrap.policy.secrets import Collector
+from shellwrap.policy.survey import Survey
+from shellwrap.shell.programs import DIFFS, GREPS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Protocol
+
     from shellwrap.config.settings import Config
-    from shellwrap.policy.attribution import Attribution
-    from shellwrap.policy.standin import StandIn
+
+    class Stage(Protocol):
+        def feed(self, data: bytes) -> bytes: ...
+        def flush(self) -> bytes: ...
+
 
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
-MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
-MAX_TEXTS = 1_000  # to mask, from one file; each costs a pass over the output
 
 
 class Guard:
     """Make it before the command starts, which may move or delete a denied file."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.survey = survey(request)
-        self.masker = Masker()
-        self.masker.add(line for secret in request.secrets for line in secret.splitlines())
-        self.stages: list[Attribution | StandIn | Masker] = [self.masker]
-        if prints_others_lines(self.survey):
-            from shellwrap.policy import attribution
+    def __init__(
+        self,
+        survey: Survey,
+        secrets: Iterable[str] = (),
+        *,
+        first: Sequence[Stage] = (),
+        save: bool = True,
+    ) -> None:
+        """The `first` stages see the output before anything is hidden."""
+        self.survey = survey
+        self.collector = Collector(secrets, save)
+        self.masker = self.collector.masker
+        self.stages: list[Stage] = [*first, self.masker]
+        if prints_others_lines(survey):
+            from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
 
-            self.stages.insert(0, attribution.Attribution(self.survey))
-        self.stamps: dict[str, object] = {}
-        self.room = 2 * MAX_TEXTS  # once used up, only dotenv files are read
+            self.stages.insert(-1, Attribution(survey))
         self.next_look = 0.0
-        self.eager_looks = EAGER_LOOKS if self.survey.spells_denied() else 0
-        if request.cwd is not None:
-            self.stages[:0] = self.stand_ins()
-            self.learn(self.survey, fresh=sweeps_namelessly(self.survey))
+        self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
+        if survey.rules.on_disk:
+            self.learn(survey, fresh=sweeps_namelessly(survey))
 
     def feed(self, data: bytes) -> bytes:
         if data:
@@ -59,62 +68,54 @@ class Guard:
         return data
 
     def mask(self, text: str) -> str:
-        """For a complete text. In the command itself, secrets typed there are masked too."""
+        """For a complete text."""
         if self.survey.spells_denied():
             self.next_look = 0.0  # the text may be the command that wrote the secret
             self.refresh()
-        data = self.masker.mask(text.encode(errors="surrogateescape"))
-        if text == self.request.command:
-            typed = Masker()
-            typed.add(values.in_command(text))
-            data = typed.mask(data)
-        return data.decode(errors="surrogateescape")
+        return self.masker.mask_text(text)
 
-    def stand_ins(self) -> list[StandIn]:
-        limit = self.request.config.max_file_size
-        if not (wants_outlines(self.request) and self.survey.programs & WHOLE_READERS):
-            return []
-        if not self.survey.unsure and all(size <= limit for size in self.survey.files.values()):
-            return []
-        from shellwrap.policy.standin import stand_ins
-
-        return stand_ins(self.request, self.survey.rules)
+    def masked_command(self) -> str:
+        return without_typed(self.mask(self.survey.command), self.survey.command)
 
     def refresh(self) -> None:
         """The command may write a denied file and then print it."""
         now = time.monotonic()
-        if self.request.cwd is not None and (self.eager_looks > 0 or now >= self.next_look):
+        if self.survey.rules.on_disk and (self.eager_looks > 0 or now >= self.next_look):
             self.eager_looks -= 1
-            self.learn(Survey(self.request, self.survey.rules), fresh=False)
+            self.learn(Survey(self.survey.command, self.survey.rules), fresh=False)
             self.next_look = now + max(REFRESH, 20 * (time.monotonic() - now))  # a small share
 
     def learn(self, found: Survey, *, fresh: bool) -> None:
-        rules = found.rules
         folders = [*found.folders[:-1], *found.named_folders, *map(os.path.dirname, found.files)]
-        others = [rules.absolute(folder) for folder in folders]
-        others = [folder for folder in dict.fromkeys(others) if folder != rules.cwd]
-        known = secrets.sources(rules, others[:MAX_FOLDERS], fresh=fresh, save=self.request.store)
-        named = [
-            path
-            for path in secrets.dotenv_first(found.suspects)[: secrets.MAX_SOURCES]
-            if path in known or rules.verdict(path).kind == "deny"
-        ]
-        for path in secrets.dotenv_first(dict.fromkeys(named + known)):
-            rules.visit(path)
-            status = files.status(path)
-            stamp = status and (status.st_size, status.st_mtime_ns)
-            if self.stamps.get(path) != stamp and (self.room > 0 or files.is_dotenv(path)):
-                self.stamps[path] = stamp
-                texts = secrets.secrets_of(path)
-                if path in named or (fresh and path.startswith(rules.project)):
-                    texts += telling_lines(path)
-                self.masker.add(texts[:MAX_TEXTS])
-                self.room -= len(texts) + max(files.size(path), 0) // 1000
+        self.collector.collect(found.rules, folders, found.suspects, fresh=fresh)
+
+
+def masker_for(
+    config: Config,
+    folder: str,
+    *,
+    path: str = "",
+    secrets: Iterable[str] = (),
+    save: bool = True,
+) -> Masker:
+    """For text from `folder`. Give the `path` that it came from, for the secrets beside that."""
+    collector, rules = Collector(secrets, save), Rules(config, folder)
+    paths = [rules.absolute(path)] if path else []
+    folders = [it if os.path.isdir(it) else os.path.dirname(it) for it in paths]
+    collector.collect(rules, folders, filter(os.path.isfile, paths))
+    return collector.masker
+
+
+def without_typed(text: str, command: str) -> str:
+    """Mask the secrets that were typed in the command itself."""
+    typed = Masker()
+    typed.add(values.in_command(command))
+    return typed.mask_text(text)
 
 
 def prints_others_lines(found: Survey) -> bool:
     is_patch = any(word.endswith((".patch", ".diff")) for word in found.programs)
-    return is_patch or bool(found.programs & (GREPS | DIFFS))
+    return is_patch or found.searches or bool(found.programs & DIFFS)
 
 
 def sweeps_namelessly(found: Survey) -> bool:
@@ -131,16 +132,7 @@ def sweeps_namelessly(found: Survey) -> bool:
     return collects or (lists and prints) or (searches and no_names)
 
 
-def telling_lines(path: str) -> list[str]:
-    """Of a denied file that the command reaches, not only the secrets must stay unseen."""
-    text = values.text_of(files.start(path, secrets.MAX_SOURCE))
-    if files.is_dotenv(os.path.realpath(path)) or "\0" in text:
-        return []
-    lines = [line.strip() for line in text.splitlines()]
-    return [line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"]
-
-
 def filter_search(text: str, config: Config, cwd: str) -> str:
     """A search's result, in lines of `path:12:text`, as the agent may see it."""
-    guard = Guard(Request("grep", config, cwd=cwd))
+    guard = Guard(Survey("", Rules(config, cwd), is_search=True))
     return (guard.feed(text.encode(errors="replace")) + guard.flush()).decode(errors="replace")

@@ -83,3 +83,6 @@ class Masker:
                 parts += [data[at:start], MASK.encode()]
             at = max(at, end)
         return b"".join([*parts, data[at:]])
+
+    def mask_text(self, text: str) -> str:
+        return self.mask(text.encode(errors="surrogateescape")).decode(errors="surrogateescape")

@@ -85,9 +85,9 @@ class Pattern:
             raise self.fault("takes too long to match; use fewer wildcards") from None
 
     def compile(self) -> Callable[[str], object]:
-        import re
+        import re  # noqa: PLC0415 - slow to load
 
-        from pathspec import GitIgnoreSpec
+        from pathspec import GitIgnoreSpec  # noqa: PLC0415 - slow to load
 
         try:
             found = GitIgnoreSpec.from_lines([self.body], backend="simple")
@@ -95,7 +95,7 @@ class Pattern:
             raise self.fault("is not a gitignore pattern") from None
         if self.body.replace("**", "*").count("*") <= 3:
             return found.match_file
-        import regex  # its matching can be stopped
+        import regex  # noqa: PLC0415 - its matching can be stopped
 
         sources = [getattr(pattern, "regex", None) for pattern in found.patterns]
         return lambda subject: any(

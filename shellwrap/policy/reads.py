@@ -10,14 +10,14 @@ import re
 from collections.abc import Iterator
 
 from shellwrap.policy import files
-from shellwrap.policy.operands import Arguments
-from shellwrap.policy.programs import ECHOES, GREPS, PRINTERS, WHOLE_READERS
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.calls import Call, Pipeline
+from shellwrap.shell.operands import Arguments
+from shellwrap.shell.programs import GREPS, PRINTERS, WHOLE_READERS, having
 from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 20_000  # names that the globs and finds of one command are followed to
-KEEP_NAMES = ("head", "tail", "sort", "uniq", "cat", "tee", *GREPS)  # of `path:text` lines
+ECHOES, KEEP_NAMES = having("echoes"), having("named")
 SIMPLE_FIND = {"-name", "-iname", "-type", "-maxdepth", "-o", "-print", "-print0"}
 
 

@@ -20,14 +20,12 @@ PRIVATE_KEY = "private keys"
 
 
 class Verdict:
-    def __init__(self, path: str, kind: str = "", rule: str = "", source: str = "", limit: int = 0):
+    def __init__(self, path: str, kind: str = "", rule: str = "", source: str = "") -> None:
         self.path = path  # absolute; the link's target if the rule matched that
-        self.kind = kind  # what stands in the way: deny, allow or size; empty if nothing does
+        self.kind = kind  # what stands in the way: deny or allow; empty if nothing does
         self.rule = rule  # the deny pattern, or all the allow patterns
         self.source = source  # the settings file that holds the rule, or "built in"
-        self.limit = limit  # max_file_size in bytes, for the kind size
-        self.forbidden = kind in ("deny", "allow")
-        self.oversized = kind == "size"
+        self.forbidden = bool(kind)
 
 
 class Rules:
@@ -120,13 +118,7 @@ class Rules:
         for spelling in spellings:
             if found := self.denial(spelling):
                 return found
-        if found := self.exclusion(real):
-            return found
-        limit = self.config.max_file_size
-        is_instruction = os.path.basename(path).lower() in defaults.INSTRUCTION_FILES
-        if self.on_disk and files.size(real) > limit > 0 and not is_instruction:
-            return Verdict(real, "size", "max_file_size", limit=limit)
-        return Verdict(real)
+        return self.exclusion(real) or Verdict(real)
 
     def denial(self, path: str) -> Verdict | None:
         """A repository's `!` makes exceptions to its own list only; the user's lifts any rule."""

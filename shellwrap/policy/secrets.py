@@ -7,9 +7,10 @@ import time
 
 from shellwrap.config.settings import ancestors
 from shellwrap.policy import defaults, files
+from shellwrap.policy.masker import Masker
 from shellwrap.policy.patterns import within
 from shellwrap.policy.rules import Rules
-from shellwrap.policy.values import secrets_in
+from shellwrap.policy.values import secrets_in, text_of
 from shellwrap.store.cache import cached
 
 TYPE_CHECKING = False
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 MAX_SOURCE = 256 * 1024  # bytes read of each denied file
 MAX_SOURCES = 200  # denied files
+MAX_FOLDERS = 8  # besides the working directory
+MAX_TEXTS = 1_000  # to mask, from one file; each costs a pass over the output
+MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
 MAX_IN_FOLDER = 40
 # A denied folder may be full of data, so what is read on every command, dotenv files aside, is
 # limited to small files, up to a total.
@@ -28,6 +32,49 @@ MAX_ENTRIES = 20_000  # names that one walk of the project looks at
 MAX_LISTED = 64 * 1024  # bytes of a folder's own size; a larger one is not listed on each command
 INDEX_LIFE = 60  # seconds
 UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
+
+
+class Collector:
+    """Teaches a masker the secrets of denied files, reading each again only if it has changed."""
+
+    def __init__(self, given: Iterable[str], save: bool) -> None:
+        self.masker = Masker()
+        self.masker.add(line for secret in given for line in secret.splitlines())
+        self.save = save
+        self.stamps: dict[str, object] = {}
+        self.room = 2 * MAX_TEXTS  # once used up, only dotenv files are read
+
+    def collect(
+        self, rules: Rules, folders: Iterable[str], reached: Iterable[str], *, fresh: bool = False
+    ) -> None:
+        """`reached` are files whose text may be shown, in or besides `folders`."""
+        others = [it for it in dict.fromkeys(map(rules.absolute, folders)) if it != rules.cwd]
+        known = sources(rules, others[:MAX_FOLDERS], fresh=fresh, save=self.save)
+        named = [
+            path
+            for path in dotenv_first(reached)[:MAX_SOURCES]
+            if path in known or rules.verdict(path).kind == "deny"
+        ]
+        for path in dotenv_first(dict.fromkeys(named + known)):
+            rules.visit(path)
+            status = files.status(path)
+            stamp = status and (status.st_size, status.st_mtime_ns)
+            if self.stamps.get(path) != stamp and (self.room > 0 or files.is_dotenv(path)):
+                self.stamps[path] = stamp
+                texts = secrets_of(path)
+                if path in named or (fresh and path.startswith(rules.project)):
+                    texts += telling_lines(path)
+                self.masker.add(texts[:MAX_TEXTS])
+                self.room -= len(texts) + max(files.size(path), 0) // 1000
+
+
+def telling_lines(path: str) -> list[str]:
+    """Of a denied file that the command reaches, not only the secrets must stay unseen."""
+    text = text_of(files.start(path, MAX_SOURCE))
+    if files.is_dotenv(os.path.realpath(path)) or "\0" in text:
+        return []
+    lines = [line.strip() for line in text.splitlines()]
+    return [line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"]
 
 
 def near(cwd: str, config: Config) -> list[str]:

@@ -7,32 +7,31 @@ from __future__ import annotations
 import os
 
 from shellwrap.policy import files
-from shellwrap.policy.programs import PRINTERS, SOMETIMES
 from shellwrap.policy.rules import Rules
+from shellwrap.policy.secrets import MAX_FOLDERS
+from shellwrap.shell.programs import GREPS, PRINTERS, SOMETIMES
 from shellwrap.shell.words import has_wildcard, words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from shellwrap.request import Request
-
 MAX_WORDS = 2_000  # looked up on disk
-MAX_FOLDERS = 8
 READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
 PATH_MARKS = str.maketrans("=:,@", "    ")
 
 
 class Survey:
-    def __init__(self, request: Request, rules: Rules | None = None) -> None:
-        self.rules = rules or Rules(request.config, request.cwd)
-        self.words = words(request.command)
+    def __init__(self, command: str, rules: Rules, *, is_search: bool = False) -> None:
+        """With `is_search`, the output is a search's, whatever made it."""
+        self.command = command
+        self.rules = rules
+        self.words = words(command)
         self.programs = {word.rpartition("/")[2] for word in self.words}
+        self.searches = is_search or bool(self.programs & GREPS)
         self.pieces = " ".join(self.words).translate(PATH_MARKS).split()  # of `--file=a`, `HEAD:a`
-        self.unsure = hides_names(request.command, self.words)  # `files` may lack some
+        self.unsure = hides_names(command, self.words)  # `files` may lack some
         self.folders = self.entered()  # where the command may run, latest first
         self.files: dict[str, int] = {}  # the size of each that it may name
         self.named_folders: list[str] = []
         if self.rules.on_disk:
-            self.look_up(request.command)
+            self.look_up(command)
         self.suspects = [path for path in self.files if self.is_suspect(path)]
 
     def has_flag(self, letters: str) -> bool:
@@ -95,10 +94,6 @@ class Survey:
         )
 
 
-def wants_outlines(request: Request) -> bool:
-    return not (request.full or request.reader.may_parse)
-
-
 def with_home(word: str) -> str:
     for prefix in ("~", "$HOME", "${HOME}"):
         if word == prefix or word.startswith(prefix + "/"):
@@ -114,15 +109,3 @@ def hides_names(command: str, split: list[str]) -> bool:
     variables = any(rest[:1].isalpha() or rest.startswith(("_", "{")) for rest in after_dollars)
     braces = any("{" in word and "," in word for word in operands)
     return variables or braces or any(map(command.__contains__, ("\\ ", "$'", ")/", ')"/', "`/")))
-
-
-last: tuple[Request, Survey] | None = None
-
-
-def survey(request: Request) -> Survey:
-    """The check and the guard of one command share their survey."""
-    global last
-    known = last
-    if not known or known[0] is not request:
-        last = known = request, Survey(request)
-    return known[1]

@@ -154,7 +154,7 @@ def in_url(url: str) -> list[str]:
     if password and not is_placeholder(password):
         found.append(password if len(password) >= MIN_SECRET else f":{password}@")
         if "%" in password:
-            from urllib.parse import unquote
+            from urllib.parse import unquote  # noqa: PLC0415 - slow to load
 
             found += [plain for plain in [unquote(password)] if len(plain) >= MIN_SECRET]
     return found
@@ -199,7 +199,7 @@ def spellings(value: str) -> list[str]:
     found = [value, doubled, quoted, quoted.replace("$", "\\$").replace("`", "\\`")]
     found += [value.replace("'", "'\\''"), doubled.replace("'", "\\'")]
     if not value.isascii():
-        import json
+        import json  # noqa: PLC0415 - slow to load
 
         found.append(json.dumps(value)[1:-1])
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellwrap.formats.text import printable
 from shellwrap.policy import files, values
 from shellwrap.policy.patterns import BUILT_IN
 from shellwrap.policy.secrets import MAX_SOURCE
@@ -14,10 +15,6 @@ if TYPE_CHECKING:
 
 MAX_KEYS = 200
 MAX_LIST = 2_000  # characters of allow patterns
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else repr(text)[1:-1]
 
 
 def reason(verdict: Verdict) -> str:

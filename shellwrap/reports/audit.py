@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
+from shellwrap.clients.transcripts import files, stream
+from shellwrap.clients.transcripts.events import Loaded, Usage
 from shellwrap.config.settings import Config
 from shellwrap.reports import leaks, loaded, masking, prices, words
 from shellwrap.reports.thread import Thread, Watcher
-from shellwrap.reports.transcripts import files, stream
-from shellwrap.reports.transcripts.events import Loaded, Usage
 
 Report = dict[str, Any]
 Sums = defaultdict[str, float]

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shellwrap.clients.transcripts.events import Origin, Result, ToolCall, Usage
 from shellwrap.reports import commands, prices
-from shellwrap.reports.transcripts.events import Call, Origin, Result, Usage
 from shellwrap.tokens import estimate
 
 ALLOWANCE = 3000  # tokens that any one result may reasonably take
@@ -29,7 +29,7 @@ FIXES = {
 class Step:
     """A tool call with its result. Sizes are estimated tokens."""
 
-    def __init__(self, call: Call, origin: Origin, turn: int, result: Result) -> None:
+    def __init__(self, call: ToolCall, origin: Origin, turn: int, result: Result) -> None:
         self.origin = origin
         self.turn = turn  # which of the context's model calls asked for it
         self.tool = call.tool

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from shellwrap.config.settings import Config, working_directory
 from shellwrap.policy import secrets, values
-from shellwrap.policy.guard import Guard
+from shellwrap.policy.guard import without_typed
+from shellwrap.policy.masker import Masker
 from shellwrap.reports import words
-from shellwrap.request import Request
 
 MAX_TEXT = 2000  # characters, of which a label shows the first few
 WORD = re.compile(r"[\w+-]{20,}")
@@ -26,5 +26,6 @@ def label(text: str, known: Sequence[str] = ()) -> str:
     """Masked before it is clipped, which could leave half a secret. Reports get shared, so a
     long word that looks random goes too, even where nothing says that it is a key."""
     random = filter(values.looks_random, WORD.findall(text[:MAX_TEXT]))
-    request = Request(text, Config(), secrets=[*known, *random], store=False)
-    return words.label(Guard(request).mask(text))
+    masker = Masker()
+    masker.add([*known, *random])
+    return words.label(without_typed(masker.mask_text(text), text))

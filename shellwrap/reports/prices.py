@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from shellwrap.reports.transcripts.events import Usage
+from shellwrap.clients.transcripts.events import Usage
 
 CACHE_READ = 0.1
 # The ratios of the makers' price lists, in the order of Usage's fields.

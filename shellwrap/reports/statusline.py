@@ -7,9 +7,9 @@ import sys
 import time
 from collections import Counter
 
+from shellwrap.clients.transcripts import claude, fields, stream
 from shellwrap.reports import words
 from shellwrap.reports.thread import Thread
-from shellwrap.reports.transcripts import claude, fields, stream
 from shellwrap.store import folder, ledger
 
 TRANSCRIPT_TAIL = 1024**2  # bytes
@@ -76,8 +76,8 @@ def leak(thread: Thread | None) -> str:
     step = max(found, key=lambda leak: leak.tax).step
     if not step.avoidable:
         return f"top leak: {step.leak}"
-    from shellwrap.config.settings import Config
-    from shellwrap.reports import masking
+    from shellwrap.config.settings import Config  # noqa: PLC0415 - seldom needed
+    from shellwrap.reports import masking  # noqa: PLC0415 - seldom needed
 
     name = masking.label(step.name, masking.secrets_near([step.origin.cwd], Config()))[-40:]
     return f"top leak: {step.leak}, {name} ({words.short(step.tokens)})"

@@ -9,12 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import filterfalse
 
+from shellwrap.clients.transcripts.events import Run
 from shellwrap.config import profiles
 from shellwrap.config.settings import Config
 from shellwrap.reports.audit import Report
 from shellwrap.reports.leaks import Step
 from shellwrap.reports.stats import NO_PROFILE, Stats, Tally
-from shellwrap.reports.transcripts.events import Run
 from shellwrap.reports.words import counted, percent, short
 from shellwrap.tokens import estimate
 

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from shellwrap.api import Session
-from shellwrap.config.settings import Config
-from shellwrap.reports.leaks import Context, Step
-from shellwrap.reports.transcripts.events import (
-    Call,
+from shellwrap.clients.transcripts.events import (
     Compaction,
     Event,
     Loaded,
@@ -16,8 +13,11 @@ from shellwrap.reports.transcripts.events import (
     Reply,
     Result,
     Run,
+    ToolCall,
     Usage,
 )
+from shellwrap.config.settings import Config
+from shellwrap.reports.leaks import Context, Step
 from shellwrap.tokens import estimate
 
 Watcher = Callable[[Step, Run], None]
@@ -37,14 +37,14 @@ class Thread:
         self.contexts = [Context(origin.client)]
         self.replies: dict[str, tuple[float, Context, int]] = {}
         self.call_times: list[float] = []
-        self.waiting: dict[str, tuple[Call, int]] = {}
+        self.waiting: dict[str, tuple[ToolCall, int]] = {}
         self.loaded: dict[str, str] = {}
 
     def add(self, origin: Origin, event: Event) -> None:
         self.origin, context = origin, self.contexts[-1]
         if isinstance(event, Reply):
             self.reply(event, context)
-        elif isinstance(event, Call):
+        elif isinstance(event, ToolCall):
             self.call(event, context)
         elif isinstance(event, Result):
             self.result(event, context)
@@ -74,7 +74,7 @@ class Thread:
             self.replies[name] = self.origin.at, context, len(context.usages)
             context.usages.append(reply.usage)
 
-    def call(self, call: Call, context: Context) -> None:
+    def call(self, call: ToolCall, context: Context) -> None:
         if self.is_new(call.id, call.tool, call.subject):
             turn = len(context.usages) - (not call.usage_follows)
             context.calls_in_turn[turn] += 1

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import NoReturn, TypeVar
 
-    from shellwrap.output import Output
     from shellwrap.runner.tree import Tree
-    from shellwrap.runner.watch import Sink
 
     T = TypeVar("T")
 
@@ -42,7 +40,7 @@ def launch(start: Callable[[Sequence[str]], T], argv: Sequence[str]) -> T:
             raise FileNotFoundError
         return start(argv)
     except OSError as error:
-        import errno
+        import errno  # noqa: PLC0415 - slow to load
 
         if error.errno != errno.ENOEXEC:
             raise CannotRun(argv[0], error) from None
@@ -112,7 +110,7 @@ class Child:
         return self.status
 
     def start_relay(self) -> None:
-        from shellwrap.runner import relay
+        from shellwrap.runner import relay  # noqa: PLC0415 - subprocess
 
         if self.keeper and self.master is not None and (pipe := relay.start(self.master)):
             self.inputs[pipe] = self.inputs.pop(self.master)
@@ -132,11 +130,8 @@ class Child:
     def interrupt(self, number: int) -> None:
         self.tree().send(number)
 
-    def sink(self, output: Output) -> Sink:
-        return output
-
     def tree(self) -> Tree:
-        from shellwrap.runner.tree import Tree
+        from shellwrap.runner.tree import Tree  # noqa: PLC0415 - seldom needed
 
         return Tree(self.pid or -1, self.stream)
 
@@ -153,7 +148,7 @@ class Child:
                 os.close(descriptor)
 
 
-class Guest(Child):
+class HostedChild(Child):
     """The command of a host program, which shares neither its input nor its folder."""
 
     def __init__(self, cwd: str | None, on_terminal: bool, apart: bool) -> None:
@@ -164,7 +159,7 @@ class Guest(Child):
         return dict(os.environ) | ({"PWD": self.cwd} if self.cwd else {})
 
     def spawn(self, argv: Sequence[str], variables: dict[str, str], output: int) -> int:
-        import subprocess
+        import subprocess  # noqa: PLC0415 - slow to load
 
         self.process = subprocess.Popen(
             argv,

@@ -7,6 +7,10 @@ import stat
 
 from shellwrap.runner import processes
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.request import Reader
+
 # What these read from a child is data for a script, never text for a model.
 SCRIPTING = {
     *("sh", "ash", "bash", "busybox", "csh", "dash", "fish", "ksh", "mksh", "nu", "tcsh", "zsh"),
@@ -15,13 +19,11 @@ SCRIPTING = {
 }
 
 
-def reaches_agent(descriptor: int) -> bool:
+def reaches_agent(descriptor: int, reader: Reader) -> bool:
     """When unsure, no: shaped data in a file or a pipe does harm, and raw text only costs."""
     mode = os.fstat(descriptor).st_mode
     if stat.S_ISREG(mode):
-        from shellwrap.clients.reader import is_output_file
-
-        return is_output_file(processes.path_of(descriptor))
+        return bool(reader.collects_in and reader.collects_in(processes.path_of(descriptor)))
     if stat.S_ISFIFO(mode):
         return not processes.path_of(descriptor) and made_by_agent(descriptor, is_pipe=True)
     if stat.S_ISSOCK(mode):
@@ -29,18 +31,18 @@ def reaches_agent(descriptor: int) -> bool:
     return os.isatty(descriptor)
 
 
-def is_put_away() -> bool:
+def is_put_away(reader: Reader) -> bool:
     """Whether standard output goes to a file or device that plainly is no client's."""
     mode = os.fstat(1).st_mode
     if stat.S_ISREG(mode):
         # An unknown client may capture both streams in files of its own.
-        is_captured = stat.S_ISREG(os.fstat(2).st_mode) and not reaches_agent(2)
-        return not (is_captured or os.path.sameopenfile(1, 2) or reaches_agent(1))
+        is_captured = stat.S_ISREG(os.fstat(2).st_mode) and not reaches_agent(2, reader)
+        return not (is_captured or os.path.sameopenfile(1, 2) or reaches_agent(1, reader))
     return stat.S_ISCHR(mode) and not os.isatty(1)
 
 
 def is_local(descriptor: int) -> bool:
-    import _socket  # the public module loads enum and selectors
+    import _socket  # noqa: PLC0415 - the public module loads enum and selectors
 
     connection = _socket.socket(fileno=descriptor)
     family = connection.family

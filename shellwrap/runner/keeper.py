@@ -7,19 +7,22 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from shellwrap.errors import ShellwrapError
 from shellwrap.runner.signals import signal
+from shellwrap.runner.terminal import read, ready
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from shellwrap.request import Request
-
 # Its standard input is a pipe from us, and its standard output is the command's terminal.
-SCRIPT = 'read -r pid; read -r late; exec 3<&0 4<&1 >/dev/null; "$@" "$pid" "$late" &'
+SCRIPT = (
+    "read -r pid; read -r module; exec 3<&0 4<&1 >/dev/null; "
+    '"$1" -P -m "${module:-$2}" "$3" "$pid" &'
+)
 ORDERS, OUTPUT = 3, 4
 
 
@@ -42,7 +45,7 @@ class Keeper:
             else (os.POSIX_SPAWN_DUP2, self.output, 1),
             (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
         ]
-        python = [sys.executable, "-P", "-m", __name__, " ".join(map(str, self.stream or ()))]
+        python = [sys.executable, __name__, " ".join(map(str, self.stream or ()))]
         argv = ["sh", "-c", SCRIPT, "shellwrap-keeper", *python]
         environment = {**os.environb, b"PYTHONPATH": os.fsencode(os.pathsep.join(sys.path))}
         if sys.flags.ignore_environment:
@@ -83,17 +86,10 @@ class Keeper:
         except ChildProcessError:  # a host program that ignores SIGCHLD
             return True
 
-    def hand_over(self, request: Request, run_id: str | None) -> None:
-        """Leave it to read the output until the last background process closes it."""
-        import copy
-        import pickle
-
-        from shellwrap.request import Reader
-
-        unread = copy.copy(request)
-        unread.reader = Reader()
+    def hand_over(self, module: str, orders: bytes) -> None:
+        """Have it run `module`, which reads the output until the last process closes it."""
         self.revive()
-        self.tell(b"late\n" + pickle.dumps((unread, run_id)))
+        self.tell(b"%b\n%b" % (module.encode(), orders))
         self.reap()
         self.pid = 0
 
@@ -110,39 +106,21 @@ def own_group(wanted: bool) -> dict[str, Any]:
 
 
 def late_chunks() -> Iterator[bytes]:
-    from shellwrap.runner.terminal import read, ready
-
     while ready([OUTPUT], None) and (chunk := read(OUTPUT)) is not None:
         yield chunk
 
 
-def store_late_output() -> None:
-    import pickle
-
-    from shellwrap.output import Output
-
-    try:
-        with open(ORDERS, "rb") as orders:
-            request, run_id = pickle.load(orders)
-        if run_id:
-            Output(request, len).store_late(run_id, late_chunks())
-    finally:
-        for _ in late_chunks():  # whatever befalls the store, a server must be able to print
-            pass
-
-
-def main(stream: str, pid: str, late: str) -> None:
-    import time
-
-    from shellwrap.runner.tree import Tree
-
+def detach() -> None:
     os.setsid()
     os.closerange(OUTPUT + 1, os.sysconf("SC_OPEN_MAX"))
-    if late:
-        store_late_output()
-    else:
-        device, _, inode = stream.partition(" ")
-        Tree(int(pid or -1), (int(device), int(inode)) if stream else None).end(time.sleep)
+
+
+def main(stream: str, pid: str) -> None:
+    from shellwrap.runner.tree import Tree  # noqa: PLC0415 - seldom needed
+
+    detach()
+    device, _, inode = stream.partition(" ")
+    Tree(int(pid or -1), (int(device), int(inode)) if stream else None).end(time.sleep)
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ class PageTurner:
 
     def press(self, keys: bytes) -> bool:
         """Whether some program wants single keys from the terminal."""
-        import termios
+        import termios  # noqa: PLC0415 - slow to load
 
         master = self.child.master
         assert master is not None

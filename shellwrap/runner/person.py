@@ -1,31 +1,24 @@
-"""Run a command for a person at a terminal. They see what an agent would, until they type or
-the program takes over the screen; from then on they see everything."""
+"""Run a command for a person at a terminal, with their keys and window size."""
 
 from __future__ import annotations
 
 import os
 import termios
-import time
 
-from shellwrap.clients.reader import is_agent
 from shellwrap.runner import environment, processes, signals, terminal
 from shellwrap.runner.child import Child
 from shellwrap.runner.keeper import Keeper
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from shellwrap.output import Output
+    from collections.abc import Sequence
 
 INPUT_MODES, OUTPUT_MODES, LOCAL_MODES, CHARACTERS = 0, 1, 3, 6
 LINE_BY_LINE = termios.ICANON | termios.ECHO
-ALTERNATE_SCREEN = (b"\x1b[?1049h", b"\x1b[?1047h", b"\x1b[?47h")
-PROMPT_WAIT = 0.3  # seconds of silence after an unfinished line
 
 
 def is_present(argv: Sequence[str]) -> bool:
-    if is_agent() or not os.isatty(2):
+    if not os.isatty(2):
         return False
     if any(word.startswith(("/dev/fd/", "/proc/self/fd/")) for word in argv):
         return False  # pexpect would close the descriptors of a process substitution
@@ -46,7 +39,7 @@ class Attended(Child):
         """pexpect opens the terminal and starts the command in one step."""
 
     def start(self, argv: Sequence[str]) -> None:
-        import pexpect
+        import pexpect  # noqa: PLC0415 - slow to load
 
         self.process = pexpect.spawn(
             "/usr/bin/env",  # which reports a missing program, and runs a script that has no #!
@@ -102,11 +95,6 @@ class Attended(Child):
         is_ignored = number == signals.signal.SIGHUP
         super().interrupt(signals.signal.SIGTERM if is_ignored else number)
 
-    def sink(self, output: Output) -> View:
-        view = View(self, output)
-        self.inputs[0] = view.forward_keys
-        return view
-
     def close(self) -> None:
         self.restore_modes()
         super().close()
@@ -115,65 +103,3 @@ class Attended(Child):
 def window_size() -> tuple[int, int]:
     rows, columns = termios.tcgetwinsize(1)
     return (rows, columns) if rows and columns else terminal.SIZE
-
-
-class View:
-    """What the person sees: shaped output at first, then the command's own screen."""
-
-    def __init__(self, child: Attended, output: Output) -> None:
-        from shellwrap.policy.guard import Guard
-
-        self.child = child
-        self.output = output
-        self.guard = Guard(output.request)
-        self.direct = False
-        self.held = b""  # a carriage return whose newline may come next
-        self.prompt_at: float | None = None
-
-    def feed(self, data: bytes) -> None:
-        if self.child.reads_single_keys() or any(code in data for code in ALTERNATE_SCREEN):
-            self.go_direct()
-        if self.direct:
-            self.output.write(self.guard.feed(data) + self.guard.flush())
-            return
-        text = self.held + data
-        self.held = b"\r" if text.endswith(b"\r") else b""
-        self.output.feed(text.removesuffix(b"\r").replace(b"\r\n", b"\n"))
-        self.prompt_at = None if data.endswith((b"\n", b"\r", b".")) else time.monotonic()
-
-    def warm_up(self) -> Iterator[object]:
-        return self.output.warm_up()
-
-    def tick(self) -> None:
-        if self.child.reads_single_keys():
-            self.go_direct()
-        elif self.prompt_at and time.monotonic() - self.prompt_at > PROMPT_WAIT:
-            self.flush()
-        elif not self.direct:
-            self.output.tick()
-
-    def flush(self) -> None:
-        self.prompt_at = None
-        self.output.flush()
-
-    def finish(self, exit_code: int, note: str = "") -> None:
-        self.child.restore_modes()
-        self.output.finish(exit_code, note)
-
-    def go_direct(self) -> None:
-        if not self.direct:
-            self.flush()
-            self.child.take_keys(translate_output=False)
-            self.direct = True
-
-    def forward_keys(self) -> None:
-        assert self.child.output is not None
-        try:
-            keys = os.read(0, 1024)
-            if keys:
-                self.go_direct()
-                terminal.write(self.child.output, keys)
-                return
-        except OSError:
-            pass
-        del self.child.inputs[0]

@@ -21,7 +21,7 @@ def open_output(terminal: bool) -> tuple[int, int]:
 
 
 def open_terminal() -> tuple[int, int]:
-    import termios
+    import termios  # noqa: PLC0415 - slow to load
 
     master, slave = os.openpty()
     try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 
-from shellwrap.output import SHORT
 from shellwrap.runner import pagers, terminal
 from shellwrap.runner.signals import ENDING, signal
 
@@ -53,7 +52,9 @@ class Unread:
 class Watch:
     """`signals` is None within a host program, whose signals and standard output aren't ours."""
 
-    def __init__(self, child: Child, sink: Sink, signals: Signals | None) -> None:
+    def __init__(self, child: Child, sink: Sink, signals: Signals | None, short: int) -> None:
+        """The sink's warm-up starts at once when the output reaches `short` bytes."""
+        self.short = short
         self.child = child
         self.sink = sink
         self.signals = signals
@@ -83,7 +84,9 @@ class Watch:
                 self.end()
             elif self.pending:
                 self.pass_on(self.pending.pop())
-            elif self.warm_up and (self.size >= SHORT or time.monotonic() >= self.started + BRIEF):
+            elif self.warm_up and (
+                self.size >= self.short or time.monotonic() >= self.started + BRIEF
+            ):
                 if next(self.warm_up, StopIteration) is StopIteration:
                     self.warm_up = None
                 self.wait(0)

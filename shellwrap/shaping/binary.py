@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.shaping.lines import Line
 
+SNIFF = 1_000  # bytes needed to tell binary from text
 SIGNATURES = {
     b"\x89PNG": "PNG image",
     b"\xff\xd8\xff": "JPEG image",
@@ -40,11 +41,11 @@ def kind_of(start: bytes) -> str:
 def leave_out(lines: list[Line], data: bytes, size: int) -> list[Line]:
     """Cut a long stretch of binary amid text, and return the text. `data` starts the `size`
     bytes that the lines stand for."""
-    from shellwrap.shaping.lines import encode
+    from shellwrap.shaping.lines import encode  # noqa: PLC0415 - tree-sitter
 
     if len(data) == size and len(data) - len(data.translate(None, CONTROLS + b"\0")) < 30:
         return lines
-    import re
+    import re  # noqa: PLC0415 - slow to load
 
     junk = re.compile(JUNK)
     found = [at for at, line in enumerate(lines) if junk.search(line.text)]

@@ -2,47 +2,50 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable
 
-from shellwrap.shaping.lines import Line, keep_all
+from shellwrap.formats.diff import OUTSIDE, FileDiff, header_paths
+from shellwrap.shaping.lines import Line, decode, encode, keep_all
 from shellwrap.shaping.report import clip_generated
 
-GENERATED = re.compile(
-    r"(?:\.lockb?|-lock\.(?:json|ya?ml)|shrinkwrap\.json|\.lock\.\w+|go\.(?:work\.)?sum|\.min\.\w+"
-    r"|\.(?:js|css)\.map|\.pb\.go|_pb2\.py|[._]generated\.\w+)\"?$|/(?:dist|__generated__)/"
-)
-HEADER = re.compile(
-    r"index |--- |\+\+\+ |(?:new|deleted) file|(?:old|new) mode|(?:dis)?similarity |rename |copy "
-    r"|Binary files"
-)
 FOLD_FROM = 12  # lines
+# Sweeps skip these folders, but what a repository tracks in them is often source.
+MAY_HOLD_SOURCE = ("build", "target", "vendor")
 
 
 def split_files(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
     """Each changed file's lines, and the lines that belong to none."""
     files: list[list[Line]] = []
     rest: list[Line] = []
-    inside = False
+    current: FileDiff | None = None
     for line, below in zip(lines, [*lines[1:], None], strict=False):
         text = line.text
-        is_bare_start = text[:4] == "--- " and below is not None and below.text[:4] == "+++ "
-        if text.startswith(("diff --git ", "diff --cc ")) or (is_bare_start and not inside):
-            files.append([line])
-            inside = True
-        elif inside and (text[:1] in ("", " ", "+", "-", "@", "\\", "\r") or HEADER.match(text)):
+        if current and line.number > files[-1][-1].number + 1:
+            current.lose_count()
+        if current and current.role_of(encode(text[:4096])) != OUTSIDE:
             files[-1].append(line)
+            continue
+        is_bare_start = text[:4] == "--- " and below is not None and below.text[:4] == "+++ "
+        if text.startswith(("diff --git ", "diff --cc ")) or is_bare_start:
+            files.append([line])
+            current = FileDiff(encode(text))
         else:
             rest.append(line)
-            inside = False
+            current = None
     return files, rest
 
 
-def select(file: list[Line], command: str) -> None:
+def is_generated(header: Line, skipped: Callable[[str], str | None]) -> bool:
+    paths = header_paths(encode(header.text))
+    cover = skipped(decode(paths[-1])) if paths else None
+    return bool(cover) and str(cover).rpartition("/")[2] not in MAY_HOLD_SOURCE
+
+
+def select(file: list[Line], skipped: Callable[[str], str | None]) -> None:
     keep_all(file, "diff")
     head = file[0]
     head.pinned = True
-    name = head.text.rpartition("/")[2]
-    if GENERATED.search(head.text) and name not in command and len(file) > FOLD_FROM:
+    if len(file) > FOLD_FROM and is_generated(head, skipped):
         fold(file)
         return
     if head.text.startswith("diff --git "):

@@ -23,7 +23,7 @@ class Matcher:
         self, part: Part, pattern: str, texts: Iterable[str], by_line: bool = False
     ) -> set[str]:
         """A stopped pattern matches nothing, so the result doesn't depend on how far it got."""
-        import regex
+        import regex  # noqa: PLC0415 - slow to load
 
         if pattern in self.stopped:
             return set()

@@ -13,7 +13,7 @@ from shellwrap.shaping.volatile import steady
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellwrap.store.shelf import Notes as Showing
+    from shellwrap.store.notes import Notes as Showing
 
 LINE_NUMBER = re.compile(r" *(\d{1,9})(?:[\t:-]|$)")
 REPEAT = "shown before"

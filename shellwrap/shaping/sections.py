@@ -80,11 +80,11 @@ def select_mixed(lines: list[Line], steps: list[Step], job: Job) -> None:
     job.is_work = Kind.WORK in kinds and len(kinds) == 1
     has_diff = not job.failed and any(line.text.startswith("diff --git ") for line in lines)
     if Kind.DIFF in kinds or has_diff:
-        from shellwrap.shaping import diffs
+        from shellwrap.shaping import diffs  # noqa: PLC0415 - seldom needed
 
         files, lines = diffs.split_files(lines)
         for file in files:
-            diffs.select(file, job.command)
+            diffs.select(file, job.skipped)
     if Kind.SEARCH in kinds:
         lines = take_hits(lines, job, limited, alone=len(kinds) == 1)
     if lines and kinds <= {Kind.LIST, Kind.SEARCH, Kind.DIFF}:
@@ -110,7 +110,7 @@ def is_answer(lines: list[Line], kinds: set[Kind], job: Job) -> bool:
 
 
 def take_hits(lines: list[Line], job: Job, limited: bool, alone: bool) -> list[Line]:
-    from shellwrap.shaping import searches
+    from shellwrap.shaping import searches  # noqa: PLC0415 - seldom needed
 
     hits = searches.find_hits(lines, numbered_only=not alone)
     if len(hits) < 3:
@@ -122,7 +122,7 @@ def take_hits(lines: list[Line], job: Job, limited: bool, alone: bool) -> list[L
 
 def select_answer(lines: list[Line], kinds: set[Kind], job: Job, limited: bool) -> None:
     """What a listing, a search of one file or a diff prints besides hits and hunks."""
-    from shellwrap.shaping import listings
+    from shellwrap.shaping import listings  # noqa: PLC0415 - seldom needed
 
     if Kind.DIFF in kinds:
         select_owed(lines, job)
@@ -133,7 +133,7 @@ def select_answer(lines: list[Line], kinds: set[Kind], job: Job, limited: bool) 
 
 
 def select_owed(lines: list[Line], job: Job, is_chosen: bool = False) -> None:
-    from shellwrap.shaping import documents
+    from shellwrap.shaping import documents  # noqa: PLC0415 - seldom needed
 
     if is_chosen:
         keep_all(lines, "asked for")
@@ -153,7 +153,7 @@ def select_owed(lines: list[Line], job: Job, is_chosen: bool = False) -> None:
 
 def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> None:
     if not job.failed and not job.is_work:
-        from shellwrap.shaping import documents, listings, records
+        from shellwrap.shaping import documents, listings, records  # noqa: PLC0415 - seldom needed
 
         if records.select(lines, job):
             return

@@ -43,7 +43,7 @@ def sieve_for(request: Request, sample: bytes) -> Sieve:
     own = [part for part in parts(request.config, save=request.store) if not part.is_shipped]
     sieve.wanted = [(it, pattern) for it in own for pattern in it.keys.get("keep", ())]
     if sieve.group_by == b":":
-        from shellwrap.shaping.searches import definitions_sought
+        from shellwrap.shaping.searches import definitions_sought  # noqa: PLC0415 - seldom needed
 
         sieve.wanted.append((Part("search", "search", {}), definitions_sought(request.command)))
     return sieve

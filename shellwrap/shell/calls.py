@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from shellwrap.shell.programs import ALIASES
+
 # Each launcher's options that take a value.
 LAUNCHERS = {
     "builtin": "",
@@ -30,7 +32,8 @@ class Call:
         start, self.batch = skip_launchers(words)  # batch: the call before it supplies arguments
         self.words = words[start:] or (["echo"] if self.batch else words)
         self.settings = [word for word in words[:start] if is_assignment(word)]
-        self.program = self.words[0].rpartition("/")[2]
+        name = self.words[0].rpartition("/")[2]
+        self.program = ALIASES.get(name, name)
         self.folder = folder  # where earlier `cd`s lead, from the working directory
         self.inputs: list[str] = []  # files given with `<`
         self.quoted: set[str] = set()  # words whose wildcards the shell leaves alone

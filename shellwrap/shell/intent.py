@@ -6,6 +6,7 @@ import re
 from enum import Enum
 
 from shellwrap.shell.parse import Call, Pipeline, parse
+from shellwrap.shell.programs import GREPS, having
 from shellwrap.shell.words import has_wildcard
 
 
@@ -30,11 +31,8 @@ SILENT = names(
     "cd export set unset source . true false : [ [[ test mkdir rm cp mv touch chmod ln sleep exit"
     " wait kill local trap shift read return break continue"
 )
-READERS = names("cat nl head tail sed bat batcat less more tac zcat cut xxd od hexdump")
-PASS_THROUGH = names("cat nl tee less more sort uniq tr column cut tac sed head tail")
-SEARCHERS = names("grep egrep fgrep rg ag ack ugrep zgrep")
-LISTERS = names("find fd fdfind ls tree du eza")
-QUERIES = names("jq yq xq")
+READERS, PASS_THROUGH = having("reads"), having("passes")
+LISTERS, QUERIES = having("lists"), having("queries")
 GIT = {
     "grep": Kind.SEARCH,
     "blame": Kind.READ,
@@ -103,9 +101,9 @@ def kind_of(call: Call) -> Kind:
         return Kind.ECHO
     if program in ("perl", "ruby") and words[:1] in (["-ne"], ["-pe"]):
         return Kind.READ
-    if program in SEARCHERS and words[:2] in (["-n", ""], ["-n", "^"], ["-n", "."], ["-n", "$"]):
+    if program in GREPS and words[:2] in (["-n", ""], ["-n", "^"], ["-n", "."], ["-n", "$"]):
         return Kind.READ  # a way to number a file's lines
-    if program in SEARCHERS:
+    if program in GREPS:
         return Kind.LIST if "--files" in words else Kind.SEARCH
     if program == "tail" and any(re.match(r"-\w*[fF]|--follow", word) for word in words):
         return Kind.OTHER
@@ -194,9 +192,3 @@ def bound(step: Step, call: Call) -> None:
     step.limited = True
     step.first = step.first + start - 1 if step.first and start else None
     step.most = min(filter(None, (step.most, most)), default=None)
-
-
-def prints_files(command: str) -> tuple[bool, bool]:
-    """Whether some steps print lines of files, and whether all are plain reads."""
-    kinds = {step.kind for step in steps(command)} - {Kind.ECHO}
-    return bool(kinds & {Kind.READ, Kind.DIFF, Kind.SEARCH}), kinds == {Kind.READ}

@@ -47,6 +47,6 @@ def analyse(command: str) -> list[Pipeline]:
         return []
     if is_plain(command) and not (call := Call(command.split())).script():
         return [Pipeline([call])]
-    from shellwrap.shell.grammar import Walker
+    from shellwrap.shell.grammar import Walker  # noqa: PLC0415 - tree-sitter
 
     return Walker().script(command)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
+import zlib
 
-from shellwrap.store.shelf import Shelf
+from shellwrap.store.notes import Notebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from shellwrap.store.shelf import Notes
+    from shellwrap.store.notes import Notes
 
 HORIZON = 30_000  # tokens of later shell output, after which a client may have pruned a result
 IDLE = 20 * 60  # seconds without a command, after which all is forgotten
@@ -21,19 +22,20 @@ class Memory:
     def __init__(self, name: str = "") -> None:
         """With a name it lives in the store, shared by that reader's commands."""
         self.name = name
-        self.shelf = Shelf(name)
+        self.notebook = Notebook(name)
 
     def forget(self) -> None:
         """The reader's context was compacted, rewound or resumed."""
-        self.shelf.update("clock", dict.clear)
-        self.shelf.update("shown", dict.clear)
+        self.notebook.update("clock", dict.clear)
+        self.notebook.update("shown", dict.clear)
 
-    def recollect(self, command: int) -> tuple[list[Notes], bool]:
-        """The showings that the reader still has, oldest first, and whether this command was the
-        last one and got a folded answer."""
-        clock = self.shelf.update("clock", current)
-        showings = self.shelf.update("shown", lambda notes: unexpired(notes, clock))
-        return showings, clock.get("folded") == command
+    def recollect(self, command: str) -> list[Notes]:
+        """The showings that the reader still has, oldest first. None if this command was the last
+        one and got a folded answer: whoever asks again wants it whole."""
+        clock = self.notebook.update("clock", current)
+        showings = self.notebook.update("shown", lambda notes: unexpired(notes, clock))
+        asks_again = clock.get("folded") == zlib.crc32(command.encode(errors="surrogateescape"))
+        return [] if asks_again else showings
 
     def advance(self, tokens: int, showing: Notes | None = None, was_seen: bool = True) -> None:
         """Count a command's output. `showing` says what it held, in checksums, and `was_seen`
@@ -50,9 +52,9 @@ class Memory:
             entry = {**(showing or {}), "era": clock["era"], "tokens": clock["tokens"]}
             notes["showings"] = [*unexpired(notes, clock), entry][-MAX_SHOWINGS:]
 
-        clock = self.shelf.update("clock", move)
+        clock = self.notebook.update("clock", move)
         if showing and was_seen:
-            self.shelf.update("shown", add)
+            self.notebook.update("shown", add)
 
 
 def current(clock: Notes) -> Notes:

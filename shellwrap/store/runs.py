@@ -128,3 +128,14 @@ def append(run_id: str, chunks: Iterable[bytes]) -> None:
                     file.write(chunk + ending)
             except OSError:
                 path = None
+
+
+def save(text: bytes, gaps: list[tuple[int, int]]) -> str:
+    """Store a complete output. Raises OSError if it can't be recalled."""
+    run = Run(save=True)
+    try:
+        run.add(text)
+        run.commit(gaps)
+    finally:
+        run.close()
+    return run.id

@@ -133,7 +133,7 @@ def test_shape_names_a_bad_argument(options):
     "options",
     [{"command": None}, {"command": ["ls", 1]}, {"timeout": "5"}, {"cwd": 1}, {"budget": -1}],
 )
-def test_so_does_run_and_nothing_runs(options):
+def test_run_rejects_a_bad_argument_and_runs_nothing(options):
     with pytest.raises(shellwrap.ShellwrapError, match=next(iter(options))):
         shellwrap.run(**{"command": "touch ran"} | options)
     assert not Path("ran").exists()

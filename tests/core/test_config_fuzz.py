@@ -12,9 +12,9 @@ import shellwrap
 from shellwrap.clients.setup.plan import script
 from shellwrap.config.schema import SECTIONS
 from shellwrap.config.settings import load
+from shellwrap.engine.piped import wants_terminal
 from shellwrap.policy.rules import Rules
 from shellwrap.request import Request
-from shellwrap.runner.piped import wants_terminal
 
 OUTPUT = joined([*(f"src/a.py:{n}: row {n}" for n in range(150)), "error: the cause"])
 KEYS = [f"{section}.{key}" for section, keys in SECTIONS.items() for key in keys]

@@ -9,7 +9,7 @@ from support import call
 from waiting import read_until, start
 
 from shellwrap.config.settings import load
-from shellwrap.output import Output
+from shellwrap.engine.stream import Stream
 from shellwrap.request import Reader, Request
 from shellwrap.store.memory import Memory
 from shellwrap.tokens import estimate
@@ -29,7 +29,7 @@ class Running:
     def __init__(self, monkeypatch, command="./serve", reader=None, **options):
         self.now, self.count, self.parts = 0.0, 0, []
         monkeypatch.setattr(time, "monotonic", lambda: self.now)
-        self.output = Output(Request(command, load(), reader, **options), self.parts.append)
+        self.output = Stream(Request(command, load(), reader, **options), self.parts.append)
 
     def wait(self, seconds, lines=0, form="GET /item/{} 200"):
         """Pass the time, with this many routine lines every tenth of a second."""

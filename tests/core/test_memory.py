@@ -17,7 +17,7 @@ from support import call, run_id, shell
 import shellwrap
 from shellwrap.cli import app
 from shellwrap.config.settings import load
-from shellwrap.output import Output
+from shellwrap.engine.stream import Stream
 from shellwrap.request import Reader, Request
 from shellwrap.shaping.repeats import REPEAT
 from shellwrap.store import memory
@@ -72,7 +72,7 @@ def test_every_folded_line_was_shown_to_that_reader_before(seed, actions):
 
 
 @given(st.integers(0, 10**6), st.sampled_from([1_500, 30_000]))
-def test_and_so_was_every_line_that_a_second_run_folds(seed, cap):
+def test_every_line_that_a_second_run_folds_was_shown(seed, cap):
     rng, reader, seen = random.Random(seed), Reader(memory=Memory(), cap=cap), set()
     failures = [
         [f"______ test_{word} ______", *(f"E   KeyError: {it}" for it in outputs.source(rng, 6))]
@@ -82,10 +82,12 @@ def test_and_so_was_every_line_that_a_second_run_folds(seed, cap):
         lines = [f"t.py::test_{n} PASSED" for n in range(60)]
         lines += [line for failure in failures if rng.random() < 0.7 for line in failure]
         parts = []
-        output = Output(Request("pytest -v", load(), reader), parts.append)
+        output = Stream(Request("pytest -v", load(), reader), parts.append)
         output.feed(joined([*lines, "=== 5 failed, 60 passed in 1s ==="]))
         output.finish(1)
-        assert {line.text.rstrip() for line in output.view.lines if line.reason == REPEAT} <= seen
+        assert {
+            line.text.rstrip() for line in output.shortened.lines if line.reason == REPEAT
+        } <= seen
         seen |= {line.rstrip() for line in b"".join(parts).decode().split("\n")}
 
 
@@ -146,7 +148,7 @@ def test_memory_ends_when_it_is_told_to():
 @pytest.mark.parametrize(
     "pause, is_whole", [(memory.IDLE - 9, False), (memory.IDLE + 9, True), (-99, True)]
 )
-def test_and_after_an_idle_time(pause, is_whole, monkeypatch):
+def test_memory_ends_after_an_idle_time(pause, is_whole, monkeypatch):
     session, now = shellwrap.Session(), time.time()
     read(session)
     monkeypatch.setattr(time, "time", lambda: now + pause)
@@ -154,7 +156,7 @@ def test_and_after_an_idle_time(pause, is_whole, monkeypatch):
 
 
 @pytest.mark.parametrize("size, full", [(900, False), (20_000, False), (20_000, True)])
-def test_and_after_enough_other_output_of_any_kind(size, full):
+def test_memory_ends_after_enough_other_output_of_any_kind(size, full):
     reader, rng = Reader(memory=Memory()), random.Random(2)
     shown_for("cat f.py", FILE, 0, reader)
     for _ in range(4 * memory.HORIZON // size):

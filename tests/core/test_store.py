@@ -80,7 +80,7 @@ def test_with_nowhere_to_store_nothing_is_left_out(count, store, monkeypatch):
 
 
 @pytest.mark.parametrize("room, count", [(0, 3000), (5000, 3000), (700_000, 200_000)])
-def test_nor_on_a_disk_that_is_full_or_fills_up(room, count, store):
+def test_nothing_is_left_out_on_a_disk_that_is_full_or_fills_up(room, count, store):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 

@@ -3,10 +3,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support import check
 
 from shellwrap.config.settings import load, user_file
-from shellwrap.policy.check import check
-from shellwrap.policy.guard import Guard
+from shellwrap.engine.check import guard_for
 from shellwrap.request import Request
 
 DOTENV = (
@@ -47,7 +47,7 @@ class Workspace:
         request = self.request(command, **options)
         if answer := check(request):
             return answer.exit_code, answer.text
-        guard = Guard(request)
+        guard = guard_for(request)
         done = self.bash(command)
         parts = [guard.feed(done.stdout[n : n + chunk]) for n in range(0, len(done.stdout), chunk)]
         return done.returncode, (b"".join(parts) + guard.flush()).decode(errors="replace")

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from support import call
 
 from shellwrap.config.settings import Config, load
-from shellwrap.policy.guard import Guard, filter_search
+from shellwrap.engine.check import guard_for
+from shellwrap.policy.guard import filter_search
 from shellwrap.policy.secrets import near
 from shellwrap.policy.values import secrets_in
 from shellwrap.policy.wording import key_lines
@@ -19,7 +20,7 @@ SECRET = "plum7431zebra"
 
 
 def guard(*secrets, command=""):
-    return Guard(Request(command, Config(), secrets=secrets))
+    return guard_for(Request(command, Config(), secrets=secrets))
 
 
 @pytest.mark.parametrize(
@@ -120,7 +121,7 @@ def test_a_prompt_is_not_held_back(command):
 @pytest.mark.parametrize("start", [b"", b".env:KEY="])
 def test_one_endless_line_takes_flat_memory(work, start):
     work.write(".env", f"KEY={SECRET}\n")
-    masking = Guard(work.request("grep -r x ."))
+    masking = guard_for(work.request("grep -r x ."))
     shown = len(masking.feed(start + b"x" * 5000))
     tracemalloc.start()
     shown += sum(len(masking.feed(b"x" * 65536)) for _ in range(500))
@@ -173,20 +174,19 @@ def test_a_changed_secret_is_masked_at_once(work):
     ],
 )
 def test_a_typed_secret_is_masked_in_the_command(command):
-    assert guard(command=command % SECRET).mask(command % SECRET) == command % "[masked]"
+    assert guard(command=command % SECRET).masked_command() == command % "[masked]"
 
 
 FAST_PATH = """
 import os, sys
 from shellwrap.config.settings import load
-from shellwrap.policy.check import check
-from shellwrap.policy.guard import Guard
+from shellwrap.engine.check import answer_instead, guard_for, survey_of
 from shellwrap.request import Request
 config, before = load(), set(sys.modules)
 for command in sys.argv[1:]:
     request = Request(command, config, cwd=os.getcwd())
-    assert check(request) is None
-    guard = Guard(request)
+    assert answer_instead(request, survey_of(request)) is None
+    guard = guard_for(request)
     guard.feed(b"src/app.env.js:1: process.env.KEY\\n"), guard.flush(), guard.mask(command)
 print(*(name for name in set(sys.modules) - before if not name.startswith("shellwrap")))
 """

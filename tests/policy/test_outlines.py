@@ -5,11 +5,11 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import check
 
 from shellwrap import ShellwrapError
-from shellwrap.policy.check import check
-from shellwrap.policy.outline import outline
-from shellwrap.policy.read import read
+from shellwrap.engine.reading.read import read
+from shellwrap.formats.outline import outline as outlines
 from shellwrap.request import Reader
 
 BIG = "".join(f"def step_{n}(a):\n" + "    a += 1  # and so on\n" * 20 for n in range(60))
@@ -37,6 +37,10 @@ SOURCES = {
     "a.toml": ("a = 1\n[b]\nc = 2\n[[d]]\n", [2, 4]),
     "a.json": ('{\n"a": [\n{"b": 1},\n{"b": 2,\n"c": 3}]}', [2, 3, 3, 5]),
 }
+
+
+def outline(name, data, cap=30_000, **options):
+    return outlines.outline(name, data, cap, **options)
 
 
 def numbers(text):
@@ -157,8 +161,8 @@ def test_following_the_next_ranges_gives_the_whole_file(work, reader):
         page = read(target, work.request(reader=reader)).text
         assert len(page) <= reader.cap
         assert page.count("\n") <= (reader.line_cap or 5000)
-        body, _, note = page.partition("[stopped")
-        text, target = text + body, note.partition("shellwrap read ")[2].rstrip("]\n")
+        body, _, note = page.partition("[next range")
+        text, target = text + body, note.partition("shellwrap read ")[2].rstrip(" ]\n")
     assert text == BIG
 
 
@@ -167,7 +171,7 @@ def test_a_huge_line_is_cut_and_marked(work):
     text = read("big:1-2", work.request()).text
     assert len(text) <= 30_000
     assert "line 1 is cut" in text
-    assert text.endswith("shellwrap read big:2-2]\n")
+    assert text.endswith("shellwrap read big:2-2 ]\n")
 
 
 @pytest.mark.parametrize(

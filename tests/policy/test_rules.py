@@ -8,6 +8,7 @@ from pathspec import GitIgnoreSpec
 
 from shellwrap import ShellwrapError
 from shellwrap.config.settings import load
+from shellwrap.engine.reading.cap import is_oversized_file
 from shellwrap.policy.patterns import Pattern
 from shellwrap.policy.rules import Rules
 
@@ -50,10 +51,10 @@ def test_the_verdict_carries_its_rule(work, project):
     work.rules('deny = ["./db/*.{sql,dump}"]\nmax_file_size = "1KB"')
     work.write("big", "x" * 1025)
     work.write("CLAUDE.md", "x" * 1025)
-    denied, big = rules().verdict("db/a.dump"), rules().verdict("big")
+    denied = rules().verdict("db/a.dump")
     assert (denied.rule, denied.source) == ("./db/*.dump", str(project / ".shellwrap.toml"))
-    assert (big.oversized, big.forbidden, big.limit) == (True, False, 1024)
-    assert kind("CLAUDE.md") == ""
+    assert is_oversized_file("big", load()) and not rules().verdict("big").forbidden
+    assert not is_oversized_file("CLAUDE.md", load())
 
 
 def test_a_repository_cannot_loosen(work):

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from rich.console import Console
 from transcripts import Claude, Codex, noise
 
+from shellwrap.clients.transcripts import files
 from shellwrap.config.settings import Config
 from shellwrap.reports import audit_text, sheets
 from shellwrap.reports.audit import Audit
-from shellwrap.reports.transcripts import files
 
 TEXT = noise("line", 15)
 ATTACHED = {"type": "instructions", "files": [{"path": "CLAUDE.md", "content": "# A\nb"}]}

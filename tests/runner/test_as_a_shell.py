@@ -254,5 +254,6 @@ def test_a_short_command_loads_no_slow_module(arguments):
     for _ in range(2):  # the first fills the caches
         report = subprocess.run(argv, capture_output=True, text=True, check=True).stderr
     loaded = {line.split("|")[-1].strip() for line in report.partition("| site\n")[2].splitlines()}
-    assert "shellwrap.flow" in loaded
+    assert "shellwrap.engine.execute" in loaded
+    assert sum(name.startswith("shellwrap") for name in loaded) <= 62
     assert not loaded & {"re", "enum", "typing", "collections", "subprocess", "typer", "regex"}

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shellwrap.runner import screen
-from shellwrap.runner.render import Renderer
+from shellwrap.formats.terminal import screen
+from shellwrap.formats.terminal.render import Renderer
 
 
 def render(*chunks):
@@ -107,7 +107,7 @@ def test_holds_little_and_works_in_proportion(unit):
 
 def test_plain_text_loads_no_pattern_engine():
     code = (
-        "import sys; from shellwrap.runner.render import Renderer;"
+        "import sys; from shellwrap.formats.terminal.render import Renderer;"
         "r = Renderer(); r.feed(b'a\\r\\nb'); r.flush(); print('re' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code]) == b"False\n"

@@ -58,7 +58,7 @@ def test_a_script_that_calls_a_pager_prints_it_all(command):
     "command",
     ["less 'a b'", "seq 500 | less", "seq 500 | more", "git diff --no-index /dev/null 'a b'"],
 )
-def test_so_does_a_script_that_it_calls(command, monkeypatch):
+def test_a_pager_in_a_nested_script_does_not_wait(command, monkeypatch):
     need("less", "more")
     monkeypatch.setenv("GIT_PAGER", "less")
     words = in_deep_script(command).stdout.translate(None, b"+:").split()

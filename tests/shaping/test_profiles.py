@@ -9,7 +9,7 @@ from support import call
 
 import shellwrap
 from shellwrap.config import profiles
-from shellwrap.runner.render import Renderer
+from shellwrap.formats.terminal.render import Renderer
 
 ROOT = Path(__file__).parents[2]
 RULES = ("drop", "keep", "error")

@@ -3,10 +3,10 @@ import os
 import random
 
 import pytest
+from support import check
 
 from shellwrap.config.settings import load
-from shellwrap.policy.check import check
-from shellwrap.policy.guard import Guard
+from shellwrap.engine.check import guard_for
 from shellwrap.request import Request
 from shellwrap.shell.parse import MAX_COMMAND, parse, parse_exactly
 from shellwrap.shell.words import expand_braces, words
@@ -100,6 +100,6 @@ def test_no_command_line_raises(project, rules):
         assert all(pipeline.calls[0].words for pipeline in parse(command))
         request = Request(command, config, cwd=os.getcwd())
         statuses.add(answer.exit_code if (answer := check(request)) else None)
-        guard = Guard(request)
+        guard = guard_for(request)
         guard.feed(os.fsencode(command)), guard.flush(), guard.mask(command)
     assert statuses == {None, 126}

@@ -1,0 +1,1 @@
+"""The flow: check, run, render, mask, store, select, print, record."""

@@ -1,0 +1,61 @@
+"""Before a command runs: the limits, the read policy and the size cap, and a guard for the rest."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.errors import REFUSED
+from shellwrap.policy.check import check
+from shellwrap.policy.guard import Guard
+from shellwrap.policy.rules import Rules
+from shellwrap.policy.survey import Survey
+from shellwrap.request import Shaped
+from shellwrap.shell.programs import WHOLE_READERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.request import Request
+
+
+def survey_of(request: Request) -> Survey:
+    return Survey(request.command, Rules(request.config, request.cwd))
+
+
+def answer_instead(request: Request, survey: Survey) -> Shaped | None:
+    """A refusal, the outline of an oversized file, or None to run the command."""
+    if request.config.max_steps:
+        from shellwrap.engine import limits
+
+        if text := limits.admit(request):
+            return Shaped(text, REFUSED)
+    if (refused := refusal(request, survey)) or not survey.programs & WHOLE_READERS:
+        return refused
+    from shellwrap.engine.reading import cap
+
+    if not cap.may_apply(request, survey):
+        return None
+    from shellwrap.engine.reading.standin import instead_of_command
+
+    return instead_of_command(request, survey.rules)
+
+
+def refusal(request: Request, survey: Survey) -> Shaped | None:
+    if not (found := check(survey)):
+        return None
+    from shellwrap.policy import wording
+
+    text = wording.refusal(found.verdict, found.name, keys=survey.rules.on_disk) + found.note
+    guard = Guard(survey, request.secrets, save=request.store)
+    return Shaped(os.fsencode(guard.mask(text)), REFUSED)
+
+
+def guard_for(request: Request, survey: Survey | None = None) -> Guard:
+    survey, first = survey or survey_of(request), []
+    if survey.programs & WHOLE_READERS:
+        from shellwrap.engine.reading import cap
+
+        if cap.may_apply(request, survey):
+            from shellwrap.engine.reading.standin import stand_ins
+
+            first = stand_ins(request, survey.rules)
+    return Guard(survey, request.secrets, first=first, save=request.store)

@@ -1,0 +1,219 @@
+"""Take one command through the flow: check it, run it, and hand its output on."""
+
+from __future__ import annotations
+
+import os
+
+from shellwrap.config import profiles, settings
+from shellwrap.engine import check, piped
+from shellwrap.errors import REFUSED, TIMED_OUT, ShellwrapError
+from shellwrap.policy.guard import Guard
+from shellwrap.request import SHORT, Request
+from shellwrap.runner import environment, pagers, shells, signals, terminal
+from shellwrap.runner.child import CannotRun, Child, HostedChild, become
+from shellwrap.shell.programs import GREPS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shellwrap.engine.stream import Stream
+    from shellwrap.policy.survey import Survey
+    from shellwrap.request import Reader, Shaped
+    from shellwrap.runner.watch import Sink
+
+    Write = Callable[[bytes], object]
+
+BYTES_PER_TOKEN = 4
+
+
+def shell_argv(command: str) -> list[str]:
+    return [shells.real_shell(), "-c", *(["--"] if command[:1] in ("-", "+") else []), command]
+
+
+def write_stdout(data: bytes) -> None:
+    try:
+        terminal.write(1, data)
+    except OSError as error:
+        if not terminal.is_abandoned(1):  # a reader who has left is dealt with by a signal
+            raise ShellwrapError(f"cannot write the output: {error.strerror}") from None
+
+
+def write_stderr(data: bytes) -> None:
+    try:
+        terminal.write(2, data)
+    except OSError:
+        pass
+
+
+def request_for(command: str, reader: Reader) -> Request:
+    cwd = settings.working_directory()
+    return Request(command, settings.load(cwd), reader, cwd=cwd, full=settings.is_shaping_off())
+
+
+def execute_script(argv: Sequence[str], command: str, reader: Reader) -> int:
+    """Act as the shell: `argv` runs the agent's `command`, perhaps within a client's wrapper."""
+    try:
+        request = request_for(command, reader)
+    except ShellwrapError:
+        if command.split() != ["shellwrap", "doctor"]:
+            raise
+        return replace_with(argv)
+    return execute(argv, request)
+
+
+def execute(
+    argv: Sequence[str],
+    request: Request,
+    write: Write = write_stdout,
+    *,
+    timeout: float | None = None,
+    merge_stderr: bool = True,
+    hosted: bool = False,
+) -> int:
+    """Run `argv`, whose command line is `request.command`, and return its exit status.
+
+    By default this process stands in for the command: it lends its input, passes on signals, and
+    may be replaced or killed. With `hosted` it is left undisturbed, and any thread may call.
+    """
+    if not hosted and environment.is_nested():
+        return execute_raw(argv, request, timeout=timeout)
+    if "shellwrap" in request.command.lower():
+        from shellwrap.engine.nesting import honour_inner_calls
+
+        honour_inner_calls(request)
+    if request.profile:
+        profiles.require(request.profile, request.config)
+    survey = check.survey_of(request)
+    if answer := check.answer_instead(request, survey):
+        return give(answer, request, write)
+    on_terminal, apart = piped.wants_terminal(request), needs_own_group(timeout)
+    run = Execution(argv, request, survey, write, timeout)
+    if hosted:
+        return run.supervise(HostedChild(request.cwd, on_terminal, apart))
+    if os.isatty(0) and os.isatty(1) and not request.reader.is_agent:
+        from shellwrap.engine.person import PersonView
+        from shellwrap.runner import person
+
+        if person.is_present(argv):
+            child = person.Attended()
+            run.sink_for = lambda stream: PersonView(child, stream)
+            return run.stand_in(child)
+    return run.stand_in(Child((1, 2) if merge_stderr else (1,), on_terminal, apart))
+
+
+def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None = None) -> int:
+    """Run a command whose output is not ours to shape. It may still find its way to the agent,
+    so a plain read of a forbidden file is refused, and a search loses that file's lines."""
+    from shellwrap.runner.destination import is_put_away
+
+    request.full = True  # no outline in place of a file
+    survey = check.survey_of(request)
+    if (refusal := check.refusal(request, survey)) and not is_put_away(request.reader):
+        return give(refusal, request, write_stderr)
+    is_guarded = is_sweep(argv) and not (environment.is_nested() or is_put_away(request.reader))
+    if timeout is None and not is_guarded:
+        return replace_with(argv)
+    streams, write = ((1,), write_stdout) if is_guarded else ((), write_stderr)
+    child = Child(streams, False, needs_own_group(timeout))
+    return Execution(argv, request, survey, write, timeout).stand_in(child)
+
+
+def is_sweep(argv: Sequence[str]) -> bool:
+    if os.path.basename(argv[0]) not in GREPS:
+        return False
+    from shellwrap.shell.calls import Call
+    from shellwrap.shell.operands import Arguments
+
+    return Arguments(Call([*argv])).is_recursive()
+
+
+def replace_with(argv: Sequence[str]) -> int:
+    """Become the program. Returns only if it can't be started."""
+    try:
+        become(argv)
+    except CannotRun as error:
+        write_stderr(error.message)
+        return error.exit_code
+
+
+def give(answer: Shaped, request: Request, write: Write) -> int:
+    """Print and record a refusal, or an outline, which spares at least a file of the size cap."""
+    from shellwrap.engine.record import record
+    from shellwrap.tokens import estimate
+
+    write(answer.data)
+    refused, shown = answer.exit_code == REFUSED, estimate(answer.data)
+    spared = min(request.config.max_file_size, request.reader.cap) // BYTES_PER_TOKEN
+    command = Guard(check.survey_of(request), request.secrets, save=request.store).masked_command()
+    raw = 0 if refused else max(spared, shown)
+    record(request, command, answer.exit_code, shown, raw, is_refusal=refused)
+    return answer.exit_code
+
+
+def needs_own_group(timeout: float | None) -> bool:
+    """A group lets a timeout find orphans, but would cut the command off from /dev/tty."""
+    return timeout is not None and not terminal.has_controlling_terminal()
+
+
+class Execution:
+    """A command that has passed its checks."""
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        request: Request,
+        survey: Survey,
+        write: Write,
+        timeout: float | None,
+    ) -> None:
+        self.argv = argv
+        self.request = request
+        self.survey = survey
+        self.write = write
+        self.timeout = timeout
+        self.sink_for: Callable[[Stream], Sink] = lambda stream: stream
+
+    def stand_in(self, child: Child) -> int:
+        """Run it as if this process were the command."""
+        caught = signals.Signals()
+        try:
+            status = self.supervise(child, caught)
+        finally:
+            caught.close()
+        if child.status and -child.status in caught.seen and status != TIMED_OUT:
+            signals.die_of(-child.status)
+        return status
+
+    def supervise(self, child: Child, caught: signals.Signals | None = None) -> int:
+        try:
+            child.prepare()
+            # Made first: it notes the secrets of files that the command may move or delete.
+            guard = check.guard_for(self.request, self.survey) if child.streams else None
+            child.start(self.argv)
+            return self.watch(child, guard, caught)
+        except CannotRun as error:
+            (self.write if 2 in child.streams else write_stderr)(error.message)
+            return error.exit_code
+        finally:
+            child.close()
+
+    def watch(self, child: Child, guard: Guard | None, caught: signals.Signals | None) -> int:
+        # These are loaded while the command starts up.
+        from shellwrap.engine.stream import Stream
+        from shellwrap.runner.watch import Unread, Watch
+
+        write = self.write
+        sink = self.sink_for(Stream(self.request, write, guard)) if guard else Unread(write)
+        watch = Watch(child, sink, caught, SHORT)
+        status = watch.run(self.timeout)
+        notes = [f"[timed out after {self.timeout:g} s]"] if watch.timed_out else []
+        if watch.pages.stopped:
+            notes.append(pagers.NOTE)
+        if child.keeper and guard and watch.output_is_open:
+            from shellwrap.engine import late
+
+            notes.append(late.leave_to(child.keeper, self.request))
+        status = TIMED_OUT if watch.timed_out else status if status >= 0 else 128 - status
+        sink.finish(status, "\n".join(notes))
+        return status

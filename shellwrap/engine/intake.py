@@ -1,0 +1,107 @@
+"""Turn a command's raw bytes into the masked text that its reader may see."""
+
+from __future__ import annotations
+
+from shellwrap.formats.terminal.render import Renderer
+from shellwrap.policy import files
+from shellwrap.shaping import binary
+from shellwrap.shaping.binary import SNIFF
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shellwrap.policy.guard import Guard
+    from shellwrap.request import Request
+
+SPARE = 256 * 1024  # raw bytes kept, in case the renderer fails while it holds them
+
+
+class Intake:
+    def __init__(self, request: Request, guard: Guard) -> None:
+        self.request = request
+        self.guard = guard
+        self.renderer = Renderer()
+        self.start: bytes | None = b""  # held until it has been sniffed
+        self.is_verbatim = False  # nothing more is rendered
+        self.prints_files: bool | None = None  # so that a lone CR may be a file's own
+        self.is_plain_diff = False  # uncoloured, so any codes in it are a file's own
+        self.spare = bytearray()
+        self.unreleased = 0  # lines that went into the renderer and have not come out
+
+    def feed(self, data: bytes) -> bytes:
+        if self.start is not None:
+            self.start += data
+            return self.release() if len(self.start) >= SNIFF else b""
+        if self.is_verbatim:
+            return self.guard.feed(data)
+        self.spare += data
+        self.unreleased += data.count(b"\n")
+        text = self.rendered(lambda: self.render(data))
+        del self.spare[:-SPARE]
+        return text
+
+    def release(self) -> bytes:
+        if not self.start:
+            return b""
+        data, self.start = self.start, None
+        is_binary = len(data) > 16 and bool(binary.kind_of(data[:SNIFF]))
+        self.is_verbatim = is_binary or self.request.is_rendered
+        self.is_plain_diff = b"\ndiff --git " in b"\n" + data[:SNIFF]
+        return self.feed(data)
+
+    def render(self, data: bytes) -> bytes:
+        """A file's own CRs and escapes are not a terminal's. Where files and other programs
+        share the output, the first terminal code shows that one of those has taken over,
+        unless a file that the command names holds such codes."""
+        code = min((at for at in map(data.find, (b"\x1b", b"\b")) if at >= 0), default=len(data))
+        if code == len(data) and (b"\r" not in data or data.count(b"\r") == data.count(b"\r\n")):
+            return self.renderer.feed(data)
+        if self.prints_files is None:
+            self.prints_files, self.is_verbatim = reads_in(self.request.command, self.is_plain_diff)
+        if not self.prints_files:
+            return self.renderer.feed(data)
+        self.is_verbatim |= code < len(data) and self.names_file_with_codes()
+        if self.is_verbatim or code == len(data):
+            return self.renderer.flush() + data
+        self.prints_files = False
+        return self.renderer.flush() + data[:code] + self.renderer.feed(data[code:])
+
+    def names_file_with_codes(self) -> bool:
+        starts = (files.start(path, SPARE) for path in list(self.guard.survey.files)[:20])
+        return any(b"\x1b" in start and b"\0" not in start for start in starts)
+
+    def rendered(self, step: Callable[[], bytes]) -> bytes:
+        if self.is_verbatim:
+            return b""
+        try:
+            text = step()
+            self.unreleased -= text.count(b"\n")
+        except Exception:  # our fault must not cost the reader the lines that were held
+            self.is_verbatim = True
+            text = b"\n".join(self.spare.split(b"\n")[-1 - max(self.unreleased, 0) :])
+        return self.guard.feed(text)
+
+    def settle(self) -> bytes:
+        """Release the finished lines."""
+        return self.release() + self.rendered(self.renderer.settle)
+
+    def flush(self) -> bytes:
+        """Release the unfinished line too, but not what may be the start of a secret."""
+        text = self.release() + self.rendered(self.renderer.flush)
+        self.spare, self.unreleased = bytearray(), 0
+        return text
+
+    def close(self) -> bytes:
+        return self.flush() + self.guard.flush()
+
+
+def reads_in(command: str, is_plain_diff: bool) -> tuple[bool, bool]:
+    """Whether some steps print lines of files, and whether no step could print terminal codes."""
+    from shellwrap.shell.intent import Kind, steps
+
+    kinds = {step.kind for step in steps(command)}
+    of_files = {Kind.READ, Kind.DIFF, Kind.SEARCH}
+    is_plain = kinds <= {*of_files, Kind.LIST, Kind.ECHO} and "color" not in command
+    is_exact = Kind.READ in kinds or is_plain_diff
+    return bool(kinds & of_files), is_exact and (is_plain or kinds == {Kind.READ})

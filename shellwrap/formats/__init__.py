@@ -1,0 +1,1 @@
+"""Pure parsers, which know nothing of commands, settings or the store."""

@@ -1,0 +1,1 @@
+"""The landmarks of a file, by its format."""

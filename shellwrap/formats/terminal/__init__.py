@@ -1,0 +1,1 @@
+"""What a terminal would leave on its screen."""

@@ -38,6 +38,12 @@ def count(value: Any) -> int:
     return value
 
 
+def price(value: Any) -> float:
+    if type(value) not in (int, float) or not 0 <= value < math.inf:
+        raise Invalid(f"must be a number, 0 or more, not {value!r}")
+    return float(value)
+
+
 def flag(value: Any) -> bool:
     if not isinstance(value, bool):
         raise Invalid(f"must be true or false, not {value!r}")
@@ -133,12 +139,26 @@ def profiles(value: Any) -> Table:
     return checked
 
 
+def prices(value: Any) -> Table:
+    models = as_table(value)
+    for name, row in models.items():
+        if isinstance(row, dict) and any(isinstance(item, dict) for item in row.values()):
+            raise Invalid('needs quotes around a name with a dot: [prices."gpt-5.5"]', name)
+    checked: Table = table({name.lower(): PRICES for name in models})(value)
+    return checked
+
+
 TEXTS, PATTERNS = list_of(text), list_of(pattern)
 SECTIONS: dict[str, dict[str, Check]] = {
     "output": {"budget": count, "head": count, "tail": count, "keep": PATTERNS, "drop": PATTERNS},
     "read": {"allow": TEXTS, "deny": TEXTS, "skip": TEXTS, "max_file_size": size},
     "limits": {"max_retries": count, "max_steps": count},
+    "context": {"trim": flag, "keep_calls": count, "max_tokens": count},
 }
+PRICES = table(
+    dict.fromkeys(("cache_read", "cache_write", "cache_write_1h", "output", "dollars"), price)
+    | {"ttl": count, "binds_thinking": flag}
+)
 EXAMPLE = table(
     {
         "source": text,
@@ -160,7 +180,10 @@ PROFILE = table(
         "examples": list_of(EXAMPLE),
     }
 )
-CONFIG = table({name: table(keys) for name, keys in SECTIONS.items()} | {"profiles": profiles})
+CONFIG = table(
+    {name: table(keys) for name, keys in SECTIONS.items()}
+    | {"profiles": profiles, "prices": prices}
+)
 
 
 def tables_in(source: str) -> Table:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+
 TYPE_CHECKING = False  # importing typing would slow every command
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -84,6 +86,12 @@ class Request:
         self.is_rendered = False  # the output is already ours, and its CRs and codes are text
         self.secrets = secrets  # masked on top of those that the policy finds
         self.store = store  # False for a replay: the text is the same, and nothing is written
+
+    @property
+    def checksum(self) -> int:
+        """Equal for a re-run. In another folder, the same words are another command."""
+        text = f"{self.cwd or self.config.project}\0{self.command}"
+        return zlib.crc32(text.encode(errors="surrogateescape"))
 
 
 class Shaped:

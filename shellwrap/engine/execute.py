@@ -31,12 +31,15 @@ def shell_argv(command: str) -> list[str]:
     return [shells.real_shell(), "-c", *(["--"] if command[:1] in ("-", "+") else []), command]
 
 
-def write_stdout(data: bytes) -> None:
+def write_stdout(data: bytes) -> bool:
+    """False if the reader has left."""
     try:
         terminal.write(1, data)
     except OSError as error:
         if not terminal.is_abandoned(1):  # a reader who has left is dealt with by a signal
             raise ShellwrapError(f"cannot write the output: {error.strerror}") from None
+        return False
+    return True
 
 
 def write_stderr(data: bytes) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 
 from shellwrap.store.notes import Notebook
@@ -53,7 +52,7 @@ def loop_warning(request: Request, exit_code: int, start: bytes, end: bytes) -> 
     notebook, limit = notebook_of(request), request.config.max_retries
     if not limit or not notebook or not request.command:
         return b""
-    command = str(zlib.crc32(os.fsencode(request.command)))
+    command = str(request.checksum)
     way = 0
     if exit_code:
         from shellwrap.shaping.volatile import steady

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from shellwrap.store.notes import Notes
 
 END = 8_000  # bytes that, with the start, tell one failure from another
+KILLED = 128  # a higher status is a signal's
 ATTENDED = 60  # seconds; a client may have moved a longer command to the background
 
 
@@ -55,11 +56,11 @@ class Printer:
         self.reader = request.reader
         self.write = write
         self.size = self.lines = self.tokens = 0
-        self.ends_line = True
+        self.ends_line = self.has_reader = True
 
     def print(self, data: bytes) -> None:
         if data:
-            self.write(data)
+            self.has_reader &= self.write(data) is not False
             if self.size <= self.reader.cap:
                 self.tokens += estimate(data[: self.reader.cap - self.size])
                 self.size += self.reader.size_of(data)
@@ -71,9 +72,11 @@ class Printer:
         if line:
             self.print(line if self.ends_line else b"\n" + line)
 
-    def has_fitted(self, exit_code: int) -> bool:
+    def has_delivered(self, exit_code: int) -> bool:
+        """A client that cancels or times out a command may throw its output away."""
         line_cap = self.reader.line_cap or self.lines
-        return self.size <= self.reader.cap_after(exit_code) and self.lines <= line_cap
+        fits = self.size <= self.reader.cap_after(exit_code) and self.lines <= line_cap
+        return fits and self.has_reader and 0 <= exit_code <= KILLED
 
 
 class Recorder:
@@ -106,7 +109,7 @@ class Recorder:
     def remember(self, exit_code: int, printer: Printer, showing: Notes | None) -> None:
         if memory := self.request.reader.memory:
             in_time = time.monotonic() - self.started < ATTENDED
-            memory.advance(printer.tokens, showing, in_time and printer.has_fitted(exit_code))
+            memory.advance(printer.tokens, showing, in_time and printer.has_delivered(exit_code))
 
     def record(self, command: str, exit_code: int, printer: Printer) -> None:
         unshaped = self.request.reader.view_of(self.start, self.size, exit_code)

@@ -179,9 +179,7 @@ class Selection:
             return
         from shellwrap.shaping import repeats
 
-        if not self.job.has_head:  # a failure that seems gone may stand in an earlier segment
-            showings = [showing | {"failures": []} for showing in showings]
-        repeats.fold(self.lines, showings, self.request.command, self.place())
+        repeats.fold(self.lines, showings, self.request, self.place())
 
     def place(self) -> tuple[str, int]:
         if not self.job.has_head:

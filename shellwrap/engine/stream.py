@@ -146,7 +146,7 @@ class Stream:
         printer, memory = self.printer, self.request.reader.memory
         earlier = Earlier(printer.size, printer.lines, printer.tokens)
         if memory and exit_code is not None:
-            earlier.showings = memory.recollect(self.request.command)
+            earlier.showings = memory.recollect(self.request.checksum)
         shortened = shorten(self.segment, self.request, exit_code, notes, earlier)
         if shortened.gaps:
             self.segment.store().commit(shortened.gaps)
@@ -168,7 +168,7 @@ class Stream:
 
             label = " ".join(self.intake.guard.masked_command().split())
             label = label if len(label) <= LABEL else f"{label[:20]}…{label[20 - LABEL :]}"
-            showing = repeats.showing_of(self.shortened.lines, self.request.command, label)
+            showing = repeats.showing_of(self.shortened.lines, self.request, label)
         self.recorder.remember(exit_code, self.printer, showing)
 
     def record(self, exit_code: int) -> None:

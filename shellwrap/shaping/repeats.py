@@ -1,44 +1,56 @@
-"""Fold the lines that a reader already has. Only checksums of them are remembered."""
+"""Fold the lines that a reader already has. Only checksums of them are remembered.
+
+A fold is a claim, so a line counts as the same only if nothing in it has changed that could matter.
+"""
 
 from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from shellwrap.request import Request
 from shellwrap.shaping.blocks import title_name
 from shellwrap.shaping.lines import Line, encode, shown_size
-from shellwrap.shaping.volatile import steady
+from shellwrap.shaping.volatile import without_addresses
+from shellwrap.shell.numbering import numbered_steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.store.notes import Notes as Showing
 
-LINE_NUMBER = re.compile(r" *(\d{1,9})(?:[\t:-]|$)")
+LINE_NUMBER = re.compile(r" *(\d{1,9})[\t:-]")
+PADDED_NUMBER = re.compile(r"(?=[ \d]{6}\t) +(\d+)\t")  # as few files have it in their own text
 REPEAT = "shown before"
 RUN_IN_READ, RUN_ELSEWHERE = 15, 8  # lines
 SEED = 4  # lines that must agree before a run is followed
 CONTEXT = 2  # lines that stay beside new ones
 WORTH = 60  # tokens
-MAX_NAMES = 200
 
 
 def checksum(text: str) -> int:
     return zlib.crc32(encode(text))
 
 
-def keys_of(lines: list[Line]) -> list[int]:
-    """A checksum for each line, without the number that `cat -n` or `grep -n` puts before it."""
-    found = [LINE_NUMBER.match(line.text) for line in lines]
+def line_numbers(lines: list[Line], command: str) -> list[re.Match[str] | None]:
+    """The numbers that the command itself put before consecutive lines."""
+    steps = numbered_steps(command)
+    if not any(steps):
+        return [None] * len(lines)
+    found = [(LINE_NUMBER if all(steps) else PADDED_NUMBER).match(line.text) for line in lines]
     numbers = [-9, *(int(match[1]) if match else -9 for match in found), -9]
-    keys = []
-    for at, (line, match) in enumerate(zip(lines, found, strict=True)):
-        before, own, after = numbers[at : at + 3]
-        is_numbered = match and match[0][-1] in "\t:-" and (own == before + 1 or after == own + 1)
-        text = line.text[match.end() :] if match and is_numbered else line.text
-        keys.append(checksum(line.shown or "" if line.partial else text))
-    return keys
+    return [
+        match if own == before + 1 or after == own + 1 else None
+        for match, before, own, after in zip(found, numbers, numbers[1:], numbers[2:], strict=False)
+    ]
+
+
+def keys_of(lines: list[Line], numbers: list[re.Match[str] | None]) -> list[int]:
+    return [
+        checksum(line.shown or "" if line.partial else line.text[number.end() if number else 0 :])
+        for line, number in zip(lines, numbers, strict=True)
+    ]
 
 
 def visible(lines: list[Line]) -> list[Line]:
@@ -46,30 +58,28 @@ def visible(lines: list[Line]) -> list[Line]:
 
 
 def report_keys(lines: list[Line]) -> dict[int, int]:
-    """By line number. A line is the same only under the same failure."""
-    keys, title = {}, ""
+    """By line number. A line is the same only under the same failure and after the same line."""
+    keys, title, above = {}, "", ""
     for line in lines:
-        if line.reported:
-            title = title_name(line.text) if line.title else title
-            keys[line.number] = checksum(title + steady(line.text[:2000]))
+        if line.reported and line.title:
+            title, above = title_name(line.text), ""
+        if line.reported and was_chosen(line):
+            keys[line.number] = checksum(without_addresses(f"{title}\n{above}\n{line.text}"))
+        above = line.text
     return keys
 
 
-def failure_names(lines: list[Line]) -> list[str]:
-    names = (title_name(line.text) for line in lines if line.title)
-    return list(dict.fromkeys(filter(None, names)))
-
-
-def showing_of(lines: list[Line], command: str, label: str) -> Showing:
-    shown, keys = visible(lines), report_keys(lines)
+def showing_of(lines: list[Line], request: Request, label: str) -> Showing:
+    chosen, report = list(filter(was_chosen, lines)), report_keys(lines)
+    keys = list(zip(chosen, keys_of(chosen, line_numbers(chosen, request.command)), strict=True))
     return {
-        "command": checksum(command),
+        "command": request.checksum,
         "label": label,
-        "folded": any(line.reason == REPEAT for line in lines),
-        "lines": keys_of(shown),
-        "report": [keys[line.number] for line in shown if line.reported],
-        "standing": [keys[line.number] for line in lines if line.reported and was_chosen(line)],
-        "failures": failure_names(lines)[:MAX_NAMES],
+        "folded": any(line.shown is None for line in chosen),
+        "lines": [key for line, key in keys if line.shown is not None],
+        "spared": [key for line, key in keys if line.shown is None],
+        "report": [report[line.number] for line in visible(lines) if line.reported],
+        "standing": list(report.values()),
     }
 
 
@@ -77,29 +87,55 @@ def was_chosen(line: Line) -> bool:
     return line.shown is not None or line.reason == REPEAT
 
 
-def fold(lines: list[Line], showings: list[Showing], command: str, place: tuple[str, int]) -> None:
+def fold(
+    lines: list[Line], showings: Sequence[Showing], request: Request, place: tuple[str, int]
+) -> None:
     """`place` is the file that the lines were read from and the first one's number, if known."""
-    same = [showing for showing in showings if showing["command"] == checksum(command)]
-    if command and same:
+    same = [showing for showing in showings if showing["command"] == request.checksum]
+    if request.command and same:
         fold_rerun(lines, same)
     shown, told = visible(lines), set()
-    for start, end, source in repeated_runs(keys_of(shown), showings):
+    numbers = line_numbers(shown, request.command)
+    landmarks = set(filter(is_landmark, shown)).union(after_jumps(shown, numbers))
+    for start, end, source in repeated_runs(keys_of(shown, numbers), current(showings)):
         least = RUN_IN_READ if any(line.exact for line in shown[start:end]) else RUN_ELSEWHERE
         if end - start < least:
             continue
         start += CONTEXT if start else 1
         end -= CONTEXT if end < len(shown) else 1
-        for is_fixed, part in groupby(shown[start:end], is_landmark):
+        for is_fixed, part in groupby(shown[start:end], landmarks.__contains__):
             run = list(part)
             if not is_fixed and shown_size(run) >= WORTH:
-                label = "this command" if source in same else f"`{source['label']}`"
-                note = "as shown before" if label in told else f"as shown before by {label}"
+                is_own = source["command"] == request.checksum
+                label = "this command" if is_own else f"`{source['label']}`"
+                note = "as shown before" if told == {label} else f"as shown before by {label}"
                 told.add(label)
                 leave_out(run, span_in_file(run, place) + note)
 
 
+def current(showings: Sequence[Showing]) -> list[Showing]:
+    """A reader takes a command's name to mean its last output, so lines that this lacked are out
+    of date, even if the command prints them again."""
+    found: list[Showing] = []
+    latest: dict[str, set[int]] = {}
+    for showing in reversed(showings):
+        if (standing := latest.get(showing["label"])) is None:
+            latest[showing["label"]] = {*showing["lines"], *showing["spared"]}
+        else:
+            showing = showing | {"lines": [it if it in standing else -1 for it in showing["lines"]]}
+        found.append(showing)
+    return found[::-1]
+
+
 def is_landmark(line: Line) -> bool:
     return line.pinned or bool(line.heading or line.note)
+
+
+def after_jumps(lines: list[Line], numbers: list[re.Match[str] | None]) -> Iterator[Line]:
+    """The numbered lines whose number the reader could not work out from the line above."""
+    for line, above, own in zip(lines[1:], numbers, numbers[1:], strict=False):
+        if own and not (above and int(above[1]) + 1 == int(own[1])):
+            yield line
 
 
 def span_in_file(run: list[Line], place: tuple[str, int]) -> str:
@@ -140,7 +176,7 @@ def agreement(new: list[int], start: int, old: list[int], at: int) -> int:
 
 
 def fold_rerun(lines: list[Line], earlier: list[Showing]) -> None:
-    """Of a second run, show what is new, what is gone, the names of what fails, and the verdict."""
+    """Of a second run, show what is new, the names of what fails, and the verdict."""
     had = {key for showing in earlier for key in showing["report"]} & {*earlier[-1]["standing"]}
     keys = report_keys(lines)
     shown = visible(lines)
@@ -154,9 +190,3 @@ def fold_rerun(lines: list[Line], earlier: list[Showing]) -> None:
         if not is_kept and shown_size(run) >= WORTH // 2:
             counts = [line.note for line in run if line.note]
             leave_out(run, "; ".join(["as in the last run", *counts]))
-    standing = set(failure_names(lines))
-    gone = [name for name in earlier[-1]["failures"] if name not in standing]
-    if gone and keys and shown:
-        more = f" and {len(gone) - 8} more" if len(gone) > 8 else ""
-        note = f"failures gone since the last run: {', '.join(gone[:8])}{more}"
-        shown[-1].note = "; ".join(filter(None, [shown[-1].note, note]))

@@ -1,7 +1,6 @@
 """What changes from one run to the next without meaning anything."""
 
 import re
-from functools import lru_cache
 
 TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 VOLATILE = re.compile(
@@ -18,13 +17,19 @@ INCIDENTAL = re.compile(
     rf"^\W?{TIME}|(?<= at )0x\w+| [(\[][\d.]+ ?m?s[)\]]$|(?<= in )[\d.]+ ?m?s\b"
     r"|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
 )
+# Where a process and its objects happened to live, which no reader can act on.
+ADDRESS = re.compile(r"(?<=\w at )0x[0-9a-fA-F]{6,}(?=>)|(?<=/pytest-)\d+(?=/)|(?m:^==\d+==)")
+
+
+def without_addresses(text: str) -> str:
+    return ADDRESS.sub("", text)
 
 
 def steady(text: str) -> str:
-    """The text without times, durations, addresses and ids."""
+    """The text without times, durations, addresses and ids: enough to know a failure again, but
+    not to say that its text is unchanged."""
     return "\n".join(map(steady_line, text.split("\n")))
 
 
-@lru_cache(4096)  # the loop warning, the fold and the memory each ask about every line
 def steady_line(line: str) -> str:
     return (INCIDENTAL if COMPARISON.search(line) else VOLATILE).sub("", line)

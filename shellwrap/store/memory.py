@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-import zlib
 
 from shellwrap.store.notes import Notebook
 
@@ -29,12 +28,12 @@ class Memory:
         self.notebook.update("clock", dict.clear)
         self.notebook.update("shown", dict.clear)
 
-    def recollect(self, command: str) -> list[Notes]:
+    def recollect(self, command: int) -> list[Notes]:
         """The showings that the reader still has, oldest first. None if this command was the last
         one and got a folded answer: whoever asks again wants it whole."""
         clock = self.notebook.update("clock", current)
         showings = self.notebook.update("shown", lambda notes: unexpired(notes, clock))
-        asks_again = clock.get("folded") == zlib.crc32(command.encode(errors="surrogateescape"))
+        asks_again = clock.get("folded") == command
         return [] if asks_again else showings
 
     def advance(self, tokens: int, showing: Notes | None = None, was_seen: bool = True) -> None:
@@ -50,7 +49,7 @@ class Memory:
 
         def add(notes: Notes) -> None:
             entry = {**(showing or {}), "era": clock["era"], "tokens": clock["tokens"]}
-            notes["showings"] = [*unexpired(notes, clock), entry][-MAX_SHOWINGS:]
+            notes["shown"] = [*unexpired(notes, clock), entry][-MAX_SHOWINGS:]
 
         clock = self.notebook.update("clock", move)
         if showing and was_seen:
@@ -67,6 +66,6 @@ def current(clock: Notes) -> Notes:
 def unexpired(notes: Notes, clock: Notes) -> list[Notes]:
     return [
         showing
-        for showing in notes.get("showings", ())
+        for showing in notes.get("shown", ())
         if showing["era"] == clock["era"] and clock["tokens"] - showing["tokens"] <= HORIZON
     ]

@@ -10,8 +10,7 @@ from waiting import read_until, start
 
 from shellwrap.config.settings import load
 from shellwrap.engine.stream import Stream
-from shellwrap.request import Reader, Request
-from shellwrap.store.memory import Memory
+from shellwrap.request import Request
 from shellwrap.tokens import estimate
 
 NEWS = [
@@ -101,19 +100,6 @@ def test_a_short_last_segment_and_a_note_stay_in_order(monkeypatch):
     running.print("one", "two")
     running.output.finish(124, "[timed out after 4 s]")
     assert running.shown.endswith(b"shows the rest]\none\ntwo\n[timed out after 4 s]\n")
-
-
-def test_a_failure_in_an_earlier_segment_is_not_called_gone(monkeypatch):
-    reader = Reader(memory=Memory())
-    failure = ["____ test_sum ____", "E   assert 1 == 2", "t.py:3: AssertionError"]
-    rest = [*(f"t.py::test_{n} PASSED" for n in range(200)), "=== 1 failed, 200 passed in 9s ==="]
-    for pause in (0, 5):
-        running = Running(monkeypatch, "pytest", reader)
-        running.print(*failure)
-        running.wait(pause)
-        running.print(*rest)
-        running.output.finish(1)
-    assert b"assert 1 == 2" in running.shown and b"gone" not in running.shown
 
 
 @pytest.mark.parametrize("news", ["Der Dienst ist jetzt erreichbar", "error: the pool is empty"])

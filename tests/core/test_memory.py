@@ -65,6 +65,7 @@ def test_every_folded_line_was_shown_to_that_reader_before(seed, actions):
                 [f"{n:6}\t{it}" for n, it in enumerate(part, start)] if action == "n" else part
             )
             command = "./job" if action == "s" else f"sed -n {start + 1},{start + len(part)}p f"
+            command = f"cat -n f | {command[:-2]}" if action == "n" else command
             shown = shown_for(command, joined(printed), 0, readers[who], budget=300)
             if action != "s":  # in a report, a marker also spans the routine lines nearby
                 assert {part[n - 1] for n in folded_numbers(shown)} <= seen[who]
@@ -164,11 +165,14 @@ def test_memory_ends_after_enough_other_output_of_any_kind(size, full):
     assert shown_for("cat f.py", FILE, 0, reader) == FILE
 
 
-def test_a_second_test_run_shows_what_is_new_what_is_gone_and_what_still_fails():
+def test_a_second_test_run_shows_what_is_new_and_what_still_fails():
     def report(seconds, *names):
         lines = [f"t.py::test_{n} PASSED" for n in range(100)]
         for name in names:
-            lines += [f"______ test_{name} ______", f"E   KeyError: no {name} at 0x7f{seconds:08}"]
+            lines += [
+                f"______ test_{name} ______",
+                f"E   KeyError: no {name} in <Cart at 0x7f{seconds:08}>",
+            ]
             lines += [
                 f"E   {name} lacks the {word} of its last order" for word in outputs.WORDS[:12]
             ]
@@ -178,7 +182,7 @@ def test_a_second_test_run_shows_what_is_new_what_is_gone_and_what_still_fails()
     session.shape(report(1, "cart", "user"), command="pytest -v", exit_code=1)
     shown = session.shape(report(2, "cart", "shop"), command="pytest -v", exit_code=1).text
     assert "test_cart" in shown and "cart lacks the amber" not in shown
-    assert "KeyError: no shop" in shown and "gone since the last run: test_user" in shown
+    assert "KeyError: no shop" in shown and "test_user" not in shown
     assert "2 failed, 100 passed in 2s" in shown
 
 

@@ -94,7 +94,8 @@ def fold(
     same = [showing for showing in showings if showing["command"] == request.checksum]
     if request.command and same:
         fold_rerun(lines, same)
-    shown, told = visible(lines), set()
+    shown = visible(lines)
+    told: set[str] = set()
     numbers = line_numbers(shown, request.command)
     landmarks = set(filter(is_landmark, shown)).union(after_jumps(shown, numbers))
     for start, end, source in repeated_runs(keys_of(shown, numbers), current(showings)):

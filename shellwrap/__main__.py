@@ -1,3 +1,3 @@
-from shellwrap.cli.entry import main
+from shellwrap.cli.launcher import main
 
 main()

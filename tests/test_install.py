@@ -54,10 +54,11 @@ def installed(request, tmp_path_factory):
         for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
             succeed(*GIT, *step, cwd=source)
         target = f"git+{source.as_uri()}"
-    succeed(sys.executable, "-m", "venv", folder / "venv")
-    succeed(folder / "venv/bin/python", "-m", "pip", "install", target, cwd=folder)
+    venv = folder / ("venv" if request.param == "wheel" else "my venv")
+    succeed(sys.executable, "-m", "venv", venv)
+    succeed(venv / "bin/python", "-m", "pip", "install", target, cwd=folder)
     shutil.rmtree(source)
-    return folder / "venv/bin/shellwrap"
+    return venv / "bin/shellwrap"
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +74,24 @@ def shaped(installed, *argv):
     raw, result = call(*argv), call(installed, *argv)
     assert result.returncode == raw.returncode != 0
     return result.stdout.decode(), len(result.stdout) / len(raw.stdout)
+
+
+def test_the_projects_pythonpath_reaches_the_command_alone(installed):
+    Path("lib").mkdir()
+    for name in ("select", "regex", "tomllib"):
+        Path(f"lib/{name}.py").write_text("raise SystemExit('not ours')")
+    Path(".shellwrap.toml").write_text("[output]\nkeep = 'total'\n")
+    for _ in range(2):  # the first run may still go through the installer's script
+        result = call(installed, "printenv", "PYTHONPATH", env=os.environ | {"PYTHONPATH": "lib"})
+        assert result.stdout == b"lib\n"
+
+
+def test_our_own_launcher_takes_the_installers_place_where_the_path_allows(installed):
+    succeed(installed, "true")
+    first = installed.read_text().partition("\n")[0]
+    assert first.endswith(" -IS") == (" " not in str(installed))
+    assert [path.name for path in installed.parent.glob("shellwrap*")] == ["shellwrap"]
+    assert call(installed, "--version").stdout.startswith(b"shellwrap ")
 
 
 def test_pytest(installed):

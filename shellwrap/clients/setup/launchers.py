@@ -10,7 +10,7 @@ import sysconfig
 from importlib import import_module
 from pathlib import Path
 
-import shellwrap
+from shellwrap.clients.paths import import_paths
 from shellwrap.clients.reader import FOLDER
 from shellwrap.clients.route import LIBRARIES
 from shellwrap.clients.setup import claude
@@ -25,20 +25,6 @@ SCRIPTS = {
     "bin/shellwrap": "shellwrap.sh",
     **{f"opencode/{name}": "opencode.sh" for name in ("bash", "zsh", "sh")},
 }
-
-
-def import_paths() -> list[str]:
-    """Where the package and its libraries are, for an interpreter that skips `site`."""
-    standard = os.path.dirname(os.__file__)
-    paths = [os.path.dirname(os.path.dirname(shellwrap.__file__))]
-    paths += sys.path if sys.flags.safe_path else sys.path[1:]
-    return [
-        path
-        for path in dict.fromkeys(paths)
-        if os.path.isabs(path)
-        and os.path.isdir(path)
-        and path not in (standard, os.path.join(standard, "lib-dynload"))
-    ]
 
 
 def needed_files() -> list[str]:

@@ -1,16 +1,18 @@
-"""What an agent is told, so that it works with shellwrap and spends fewer tokens."""
+"""What an agent is told, so that it does the same work in fewer calls."""
 
+# Advice to read less backfires: it leads to more, smaller reads, and each is a call.
 RULES = """\
-Shell output is shortened by shellwrap. Errors, verdicts and requested ranges stay; \
-[brackets] mark what was left out.
-- To see a gap, run `shellwrap recall ID` (add `--lines A-B` or `--grep RE`). \
-Don't re-run a command to see more, and don't pipe it through `tail` or `head`.
-- Locate with a search, then read only the range you need. A large file gives an outline.
-- Compute over data (jq, wc, a script) instead of reading it.
-- Batch independent calls in one turn.
+Shell output is shortened by shellwrap: passing tests and progress go, each cause of failure \
+shows once, and reads stay exact. [Brackets] mark what was left out.
+A call costs as much as 2,000 tokens of output, so make few:
+- Chain steps in one command: all the searches and reads you expect to need; an edit and its test.
+- Read whole functions. Search with context (`grep -n -A30`) to find and read at once.
+- Run tests and builds plainly: `head`, `tail` or `grep` would hide causes. \
+Fix every cause shown before the next run.
+- If you need a gap, add `shellwrap recall ID` (`--lines A-B`, `--grep RE`) to your next command. \
+Don't re-run for it.
 - A refused file stays refused; programs may still use it.
-- Answer briefly, without restating output.
-- Never skip tests or other verification to save tokens.
+- Answer briefly. Never skip verification to save tokens.
 """
 
 CODE = """\

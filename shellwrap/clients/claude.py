@@ -40,7 +40,21 @@ def caller(folder: str) -> tuple[str, str]:
     tasks = [os.path.join(folder, name) for name in names if name.startswith("background.")]
     if len(prompts) != 1 or "" in prompts or any(map(is_our_output, tasks)):
         return "main", ""
-    return "main", f"{prompts.pop()} {os.path.getsize(os.path.join(folder, 'resets'))}"
+    return "main", context_in(folder, prompts.pop())
+
+
+def context_in(folder: str, prompt: str) -> str:
+    return f"{prompt} {os.path.getsize(os.path.join(folder, 'resets'))}"
+
+
+def hooks_caller(session: str, agent: str, prompt: str) -> Caller:
+    """A hook is told outright whose call it is."""
+    reader = Reader(client="claude", name=f"claude {session} {agent or 'main'}")
+    try:
+        context = context_in(notes(session), prompt) if prompt and not agent else ""
+    except (OSError, ValueError):
+        context = ""
+    return Caller(reader, context and f"{reader.name} {context}")
 
 
 def is_our_output(path: str) -> bool:

@@ -7,7 +7,8 @@ import os
 import sys
 import time
 
-from shellwrap.clients.reader import notes
+from shellwrap.clients.claude import hooks_caller
+from shellwrap.clients.reader import notes, remember
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,6 +92,8 @@ def after(client: str, call: Json, guard: ToolGuard) -> Json:
         return {}
     if is_read:
         shown = guard.masked(text)
+        if client == "claude" and response.get("type") == "text":
+            shown = without_repeats(shown, holder, call, guard)
     elif client == "claude":
         shown = guard.prefixed_hits(text)
     elif client == "gemini":
@@ -103,3 +106,23 @@ def after(client: str, call: Json, guard: ToolGuard) -> Json:
         return refusal(client, shown)  # the one way to replace a result
     holder["content"] = shown
     return specific("PostToolUse", updatedToolOutput=response)
+
+
+def without_repeats(text: str, file: Json, call: Json, guard: ToolGuard) -> str:
+    """Claude Code has noted the file's real text by now, so a later edit still passes."""
+    caller = hooks_caller(*(call.get(key, "") for key in ("session_id", "agent_id", "prompt_id")))
+    reader, request = remember(caller.reader, caller.context), guard.request
+    if not reader.memory or request.full:
+        return text
+    from shellwrap.engine.reading.reread import fold_reread  # noqa: PLC0415 - shaping
+
+    first, name = file["startLine"], os.path.relpath(guard.path, guard.cwd)
+    is_part = file["numLines"] < file["totalLines"]
+    span = f":{first}-{first + file['numLines'] - 1}" * is_part
+    request.command, request.reader = guard.masked(f"Read {name}{span}"), reader
+    try:
+        text, file["startLine"] = fold_reread(text, first, request, reader.memory)
+    except Exception:  # our fault must not undo the masking
+        return text
+    file["numLines"] = text.count("\n") + 1
+    return text

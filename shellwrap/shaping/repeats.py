@@ -114,6 +114,18 @@ def fold(
                 leave_out(run, span_in_file(run, place) + note)
 
 
+def repeated_ends(lines: list[Line], showings: Sequence[Showing]) -> list[tuple[int, int, str]]:
+    """The slices at the start and the end of a file's text that the reader has, with the label of
+    the command that showed each."""
+    keys, ends = keys_of(lines, [None] * len(lines)), []
+    for start, end, source in repeated_runs(keys, current(showings)):
+        if end - start >= RUN_IN_READ and (start == 0 or end == len(lines)):
+            start += CONTEXT * (start > 0)
+            end -= CONTEXT * (end < len(lines))
+            ends += [(start, end, source["label"])] * (shown_size(lines[start:end]) >= WORTH)
+    return ends
+
+
 def current(showings: Sequence[Showing]) -> list[Showing]:
     """A reader takes a command's name to mean its last output, so lines that this lacked are out
     of date, even if the command prints them again."""

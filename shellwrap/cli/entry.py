@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 COMMANDS = (
     *("audit", "doctor", "init", "mcp", "profile", "purge", "read", "recall", "rules", "run"),
-    *("shape", "stats", "statusline", "suggest"),
+    *("shape", "slim", "stats", "statusline", "suggest"),
 )
 SCRIPT_ENDINGS = ("", ".sh", ".bash", ".zsh")
 INTERRUPTED = 130

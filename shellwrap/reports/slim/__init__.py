@@ -1,0 +1,1 @@
+"""Shorten an instruction file without changing what it says."""

@@ -40,15 +40,18 @@ def stats(
     ] = None,
 ) -> None:
     """Show the tokens saved by day, project and command, and the cuts that were regretted."""
-    from shellwrap.reports import page, period, stats_text
+    from shellwrap.config.settings import load
+    from shellwrap.reports import billed, page, period, stats_text
     from shellwrap.reports.stats import Stats
     from shellwrap.store import ledger
 
-    report = Stats(ledger.entries(period.start(since))).report()
+    start = period.start(since)
+    report = Stats(ledger.entries(start)).report()
+    report["proxy"] = billed.report(billed.calls(start), load())
     document = stats_text.document(report)
     if html:
         try:
-            html.write_text(page.render(document, report["by_day"]), encoding="utf-8")
+            html.write_text(page.render(document, "shellwrap stats"), encoding="utf-8")
         except OSError as error:
             raise ShellwrapError(f"can't write {html}: {error.strerror}") from None
     present(report if as_json else document)
@@ -142,7 +145,7 @@ def present(report: Report | Document) -> None:
 
     from rich.console import Console
 
-    from shellwrap.reports.sheets import show
+    from shellwrap.reports.terminal import show
 
     if isinstance(report, dict):
         print(json.dumps(report, indent=2))

@@ -1,27 +1,25 @@
-"""`stats` as one HTML page that loads nothing and runs nothing."""
+"""A report as one HTML page that loads nothing and runs nothing."""
 
 from __future__ import annotations
 
-from datetime import date, timedelta
 from html import escape
 from importlib.resources import files
 
-from shellwrap.reports.sheets import Document, Sheet
-from shellwrap.reports.stats import Report
+from shellwrap.reports.sheets import Chart, Column, Document, Sheet
 from shellwrap.reports.words import short
 
-FEWEST_DAYS, MOST_DAYS = 14, 92
+FEWEST_COLUMNS, MOST_COLUMNS = 14, 200
 TEMPLATE = """<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>shellwrap stats</title>
+{refresh}<title>{title}</title>
 <style>{style}</style>
 </head>
 <body>
-<header><p class="muted">shellwrap stats</p><h1>{headline}</h1><p>{summary}</p></header>
+<header><p class="muted">{title}</p><h1>{headline}</h1><p>{summary}</p></header>
 <main>{body}</main>
 <footer class="muted">{footnote}</footer>
 </body>
@@ -29,13 +27,17 @@ TEMPLATE = """<!doctype html>
 """
 
 
-def render(document: Document, days: list[Report]) -> str:
+def render(document: Document, title: str, refresh: int = 0) -> str:
+    """The browser loads the page again every `refresh` seconds."""
+    charts = [chart(one) for one in document.charts if one.columns]
     tables = [table(sheet) for sheet in document.sheets if sheet.lines]
     return TEMPLATE.format(
         style=files(__package__).joinpath("page.css").read_text(),
+        title=escape(title),
+        refresh=f'<meta http-equiv="refresh" content="{refresh:d}">\n' if refresh else "",
         headline=escape(document.headline),
         summary=escape(" ".join(document.summary)),
-        body="\n".join([chart(days), *tables] if days else []),
+        body="\n".join([*charts, *tables]),
         footnote=escape(document.footnote),
     )
 
@@ -50,6 +52,7 @@ def table(sheet: Sheet) -> str:
         for line in sheet.lines
     ]
     notes = "".join(f'<p class="muted">{escape(note)}</p>' for note in sheet.notes)
+    notes += f"<p><b>{escape(sheet.advice)}</b></p>" if sheet.advice else ""
     return (
         f'<section><table><tr><th>{escape(sheet.title)}</th>{head}<th class="bar"></th></tr>\n'
         + "\n".join(rows)
@@ -57,31 +60,33 @@ def table(sheet: Sheet) -> str:
     )
 
 
-def chart(rows: list[Report]) -> str:
-    """A column for every day, idle ones too: what was sent, with what was saved on top."""
-    sizes = {
-        date.fromisoformat(row["day"]): (
-            row["shown_tokens"] + row["recalled_tokens"],
-            max(row["saved_tokens"], 0),
-        )
-        for row in rows
-    }
-    last = max(sizes)
-    span = min(max((last - min(sizes)).days + 1, FEWEST_DAYS), MOST_DAYS)
-    days = [last - timedelta(back) for back in range(span)][::-1]
-    top = max(sum(sizes.get(day, ())) for day in days) or 1
-    columns = "\n".join(column(day, *sizes.get(day, (0, 0)), top) for day in days)
+def chart(drawn: Chart) -> str:
+    """Of more columns than fit, every few are shown, and always the last."""
+    step = -(-len(drawn.columns) // MOST_COLUMNS)
+    columns = drawn.columns[::-step][::-1]
+    top = max(sum(max(value, 0) for value in one.values) for one in columns) or 1
+    legend = "".join(
+        f'<i class="{escape(colour)}"></i>{escape(name)}' for name, colour in drawn.series
+    )
+    bars = "\n".join(column(one, drawn, top) for one in columns)
+    used = min(len(columns) / FEWEST_COLUMNS, 1)
+    ends = "".join(
+        f"<span>{escape(label)}</span>"
+        for label in dict.fromkeys([columns[0].label, columns[-1].label])
+    )
     return (
-        '<section class="chart"><h2>Tokens a day <span><i class="saved"></i>saved'
-        f'<i class="sent"></i>sent to the agent</span></h2><p class="muted">{short(top)}</p>'
-        f'<div class="days" role="img" aria-label="Tokens saved and sent each day">{columns}</div>'
-        f'<p class="axis muted"><span>{days[0]}</span><span>{last}</span></p></section>'
+        f'<section class="chart"><h2>{escape(drawn.title)} <span>{legend}</span></h2>'
+        f'<p class="muted">{short(top)}</p><div class="plot"><div class="columns" role="img" '
+        f'aria-label="{escape(drawn.title)}" style="width:{used:.0%}">{bars}</div></div>'
+        f'<p class="axis muted" style="width:{used:.0%}">{ends}</p></section>'
     )
 
 
-def column(day: date, sent: int, saved: int, top: int) -> str:
-    return (
-        f'<div title="{day}: {short(saved)} saved, {short(sent)} sent">'
-        f'<i class="saved" style="height:{saved / top:.1%}"></i>'
-        f'<i class="sent" style="height:{sent / top:.1%}"></i></div>'
+def column(one: Column, drawn: Chart, top: float) -> str:
+    parts = list(zip(drawn.series, one.values, strict=True))[::-1]
+    tip = ", ".join(f"{short(value)} {name}" for (name, _), value in parts)
+    bars = "".join(
+        f'<i class="{escape(colour)}" style="height:{max(value, 0) / top:.1%}"></i>'
+        for (_, colour), value in parts
     )
+    return f'<div title="{escape(one.label)}: {escape(tip)}">{bars}</div>'

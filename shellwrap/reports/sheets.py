@@ -1,17 +1,9 @@
-"""A report's tables, and how a terminal shows them. Every cell is text, never markup."""
+"""What a report says, for the terminal, the page and the dashboard alike. All of it is text."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
-
-from rich import box
-from rich.bar import Bar
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-BAR_WIDTH = 14
 
 
 class Line(NamedTuple):
@@ -27,10 +19,24 @@ class Sheet(NamedTuple):
     full: float = 0  # the size of a full bar; by default the largest
     warning: bool = False  # its bars are of something unwanted
     notes: Sequence[str] = ()
+    advice: str = ""  # what to do about it
 
     def bar(self, line: Line) -> float:
         full = self.full or max(other.size or 0 for other in self.lines)
         return min(max(line.size or 0, 0) / full, 1) if full > 0 else 0
+
+
+class Column(NamedTuple):
+    label: str
+    values: Sequence[float]  # one for each series
+
+
+class Chart(NamedTuple):
+    """Stacked columns, the first series at the bottom. Only a page shows it."""
+
+    title: str
+    series: Sequence[tuple[str, str]]  # a legend, and its colour: saved, sent or warning
+    columns: Sequence[Column]
 
 
 class Document(NamedTuple):
@@ -38,34 +44,4 @@ class Document(NamedTuple):
     summary: Sequence[str]
     sheets: Sequence[Sheet] = ()
     footnote: str = ""
-
-
-def show(document: Document, console: Console) -> None:
-    console.print(Text(document.headline, style="bold"))
-    for sentence in document.summary:
-        console.print(Text(sentence))
-    for sheet in document.sheets:
-        if sheet.lines:
-            console.print()
-            console.print(table(sheet, min(console.width, 110)))
-            for note in sheet.notes:
-                console.print(Text(note, style="dim"))
-    if document.footnote:
-        console.print()
-        console.print(Text(document.footnote, style="dim"))
-
-
-def table(sheet: Sheet, width: int) -> Table:
-    """Only the names give way in a narrow window, and the bars go before the figures do."""
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    grid.width, grid.border_style = width, "dim"
-    grid.add_column(Text(sheet.title, style="cyan"), ratio=1, no_wrap=True)
-    for column in sheet.columns:
-        grid.add_column(Text(column), justify="right", no_wrap=True, min_width=6)
-    has_bars = width >= 80 and any(line.size is not None for line in sheet.lines)
-    if has_bars:
-        grid.add_column(width=BAR_WIDTH)
-    for line in sheet.lines:
-        bar = Bar(1, 0, sheet.bar(line), color="yellow" if sheet.warning else "green")
-        grid.add_row(Text(line.name), *map(Text, line.cells), *([bar] if has_bars else []))
-    return grid
+    charts: Sequence[Chart] = ()

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from shellwrap.reports import commands, masking, words
+from shellwrap.reports import commands, masking, regret, words
 from shellwrap.store.ledger import Entry
 
 Report = dict[str, Any]
 
 TOP = 10
-RERUN_COMMANDS, RERUN_SECONDS = 3, 300  # a later re-run is taken for a new question
 SHORT = 300  # tokens; less is not shaped at all, so no profile was tried
 NO_PROFILE = "(none)"
 
@@ -23,14 +22,15 @@ class Tally:
     runs: int = 0
     raw: int = 0
     shown: int = 0
-    recalled: int = 0
+    recalled: int = 0  # shown by recalls and re-runs
+    extra_calls: int = 0
     cuts: int = 0
     regrets: int = 0
     regretted_raw: int = 0
 
     @property
     def saved(self) -> int:
-        return self.raw - self.shown - self.recalled
+        return self.raw - self.shown - self.recalled - self.extra_calls * regret.CALL_TOKENS
 
     def report(self) -> Report:
         return {
@@ -38,6 +38,7 @@ class Tally:
             "raw_tokens": self.raw,
             "shown_tokens": self.shown,
             "recalled_tokens": self.recalled,
+            "extra_calls": self.extra_calls,
             "saved_tokens": self.saved,
             "saved_share": words.share(self.saved, self.raw),
             "cuts": self.cuts,
@@ -71,11 +72,16 @@ class Stats:
         self.unmatched: defaultdict[str, Tally] = defaultdict(Tally)  # commands with no profile
         self.recalls = self.refusals = 0
         self.cuts: dict[str, Cut] = {}
-        self.recent: dict[tuple[str, str], deque[tuple[Entry, Cut | None]]] = {}
+        self.reruns = regret.Reruns()
         self.largest: dict[str, Entry] = {}
         for entry in entries:
             if entry.kind == "recall":
-                self.recall(entry)
+                self.recalls += 1
+                self.charge(entry, entry.run_id)
+            elif entry.kind not in regret.COMMANDS:
+                continue
+            elif undone := self.reruns.undone_by(entry):
+                self.charge(entry, undone)
             else:
                 self.run(entry)
 
@@ -92,30 +98,23 @@ class Stats:
             tally.raw += entry.raw
             tally.shown += entry.shown
         self.refusals += entry.kind == "refusal"
-        self.watch_for_regret(entry, tallies)
-
-    def watch_for_regret(self, entry: Entry, tallies: list[Tally]) -> None:
-        recent = self.recent.setdefault((entry.project, entry.reader), deque(maxlen=RERUN_COMMANDS))
-        for earlier, cut in recent:
-            unchanged = (earlier.command, earlier.checksum) == (entry.command, entry.checksum)
-            if cut and unchanged and entry.at - earlier.at <= RERUN_SECONDS:
-                cut.regret()
         if entry.run_id:
             self.cuts[entry.run_id] = Cut(tallies, entry.raw)
             for tally in tallies:
                 tally.cuts += 1
-        recent.append((entry, self.cuts.get(entry.run_id)))
 
-    def recall(self, entry: Entry) -> None:
-        """Charged to the run that it undoes, on the day when it was made."""
-        self.recalls += 1
-        if cut := self.cuts.get(entry.run_id):
+    def charge(self, entry: Entry, undone: str) -> None:
+        """A recall or a re-run is charged to the run that it undoes, on its own day."""
+        if cut := self.cuts.get(undone):
             cut.regret()
+            self.cuts[entry.run_id or undone] = cut
             tallies = cut.tallies
         else:
             tallies = [self.total, self.projects[entry.project], self.commands["shellwrap recall"]]
         for tally in [*tallies, self.days[words.day(entry.at)]]:
+            tally.runs += entry.kind != "recall"
             tally.recalled += entry.shown
+            tally.extra_calls += 1
 
     def report(self) -> Report:
         largest = sorted(self.largest.values(), key=lambda entry: -entry.raw)[:TOP]

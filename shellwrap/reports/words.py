@@ -24,6 +24,15 @@ def percent(fraction: float) -> str:
     return f"{fraction:.1%}"
 
 
+def money(dollars: float) -> str:
+    return f"{'-' * (dollars <= -0.005)}${abs(dollars):,.2f}"
+
+
+def priced(cost: float, dollars: float | None) -> str:
+    """A cost in money where the price is known, and else in what any model has a price for."""
+    return f"{short(cost)} input tokens' worth" if dollars is None else money(dollars)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+SUFFIX = ".tsv"
 COMMAND_LIMIT = 500  # characters
 ESCAPES = codecs.lookup("unicode_escape").name  # loaded now, while the command still runs
 
@@ -48,19 +49,27 @@ class Entry:
 
 
 def record(entry: Entry) -> None:
-    """Append the entry. A ledger that can't be written never fails a command."""
-    ledger = folder.writable("ledger")
-    if not ledger:
-        return
     texts = [entry.kind, entry.command[:COMMAND_LIMIT], entry.project, entry.reader]
     texts += [entry.profile, entry.run_id]
     numbers = [entry.exit_code, entry.raw, entry.shown, entry.checksum, int(entry.at * 1000)]
     fields = [text.encode(ESCAPES) for text in texts] + [b"%d" % n for n in numbers]
-    path = os.path.join(ledger, time.strftime("%Y-%m-%d.tsv", time.gmtime(entry.at)))
+    append(b"\t".join(fields) + b"\t.", entry.at)
+
+
+def name_of(at: float, suffix: str = SUFFIX) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(at)) + suffix
+
+
+def append(line: bytes, at: float, suffix: str = SUFFIX) -> None:
+    """A ledger that can't be written never fails a command."""
+    ledger = folder.writable("ledger")
+    if not ledger:
+        return
+    path = os.path.join(ledger, name_of(at, suffix))
     try:
         with open(folder.create(path, os.O_APPEND), "wb", buffering=0) as file:
             # The leading newline ends a line that a full disk or a kill left unfinished.
-            file.write(b"\n" + b"\t".join(fields) + b"\t.")
+            file.write(b"\n" + line)
     except OSError:
         pass
     bounds.prune_sometimes(os.path.dirname(ledger))
@@ -68,17 +77,21 @@ def record(entry: Entry) -> None:
 
 def entries(since: float = 0) -> Iterator[Entry]:
     """Entries from `since` on, a day at a time. Damaged lines are skipped."""
-    first = time.strftime("%Y-%m-%d", time.gmtime(since))
+    return (entry for line in lines(since) if (entry := parse(line)) and entry.at >= since)
+
+
+def lines(since: float, suffix: str = SUFFIX) -> Iterator[bytes]:
+    first = name_of(since, "")
     days = [
         (name, os.path.join(ledger, name))
         for ledger in folder.readable("ledger")
         for name in folder.names_in(ledger)
-        if name.endswith(".tsv") and name >= first
+        if name.endswith(suffix) and name >= first
     ]
     for _, path in sorted(days):
         try:
             with open(path, "rb") as file:
-                yield from (entry for line in file if (entry := parse(line)) and entry.at >= since)
+                yield from file
         except OSError:
             continue  # pruned meanwhile, or damaged
 

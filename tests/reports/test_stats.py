@@ -8,7 +8,10 @@ import pytest
 from support import call, run_id, shell
 from transcripts import report
 
+from shellwrap.history.usage import Usage
+from shellwrap.reports import billed
 from shellwrap.reports.commands import family
+from shellwrap.reports.regret import CALL_TOKENS
 from shellwrap.store.ledger import Entry, record
 from shellwrap.tokens import estimate
 
@@ -27,7 +30,7 @@ def test_a_saving_counts_only_what_the_client_would_have_sent():
     assert 5000 < saved <= estimate(call("seq", "300000").stdout[:30_000])
     recalled = call("shellwrap", "recall", run_id(shown), "--lines", "1000-2000").stdout
     found = report("stats")
-    assert found["saved_tokens"] == saved - estimate(recalled)
+    assert found["saved_tokens"] == saved - estimate(recalled) - CALL_TOKENS
     assert (found["cuts"], found["regrets"]) == (1, 1)
 
 
@@ -39,7 +42,7 @@ def test_each_table_adds_up_to_the_total():
     record(Entry("recall", "", run_id="expired", shown=30))
     record(Entry("refusal", "cat .env", shown=20))
     found = report("stats")
-    assert found["saved_tokens"] == 1800 - 2050
+    assert found["saved_tokens"] == 1800 - 2050 - 2 * CALL_TOKENS
     for table in ("by_day", "by_project", "by_command"):
         assert sum(row["saved_tokens"] for row in found[table]) == found["saved_tokens"]
     assert (found["by_command"][-1]["command"], found["by_command"][-1]["runs"]) == ("git diff", 2)
@@ -56,6 +59,28 @@ def test_only_a_prompt_and_unchanged_rerun_is_a_regret(change, regrets):
     ran(**first | change)
     [row] = report("stats")["by_profile"]
     assert (row["profile"], row["cuts"], row["regret_rate"]) == ("make", 1, regrets)
+
+
+def test_a_rerun_saves_nothing_and_is_charged_with_its_call():
+    ran(run_id="r1", raw=5000, shown=100)
+    ran(raw=5000, shown=5000)
+    found = report("stats")
+    assert (found["runs"], found["raw_tokens"], found["extra_calls"]) == (2, 5000, 1)
+    assert found["saved_tokens"] == -100 - CALL_TOKENS
+    assert call("shellwrap", "stats").stdout.startswith(b"Cost at least 2.1k tokens more")
+
+
+def test_the_proxys_calls_are_priced_by_their_model():
+    usage = Usage(input=100_000, cache_read=1_000_000, output=20_000)
+    billed.record(billed.Call("a", "claude-opus-5-5", usage, saved=50_000))
+    found = report("stats")["proxy"]
+    assert (found["cost"], found["dollars"], found["saved_dollars"]) == (250_000, 1, 0.2)
+    assert b"saved about $0.20 (16.7%)" in b" ".join(call("shellwrap", "stats").stdout.split())
+    billed.record(billed.Call("b", "a-new-model", usage, saved=-80_000))
+    found = report("stats")["proxy"]
+    assert found["dollars"] is None and [row["dollars"] for row in found["by_model"]] == [1, None]
+    assert "cost about 30.0k input tokens' worth" in billed.sentence(billed.Totals(billed.calls()))
+    assert report("stats", "--since", "2999-01-01")["proxy"]["calls"] == 0
 
 
 def test_a_cut_is_regretted_once():
@@ -102,7 +127,7 @@ def test_commands_are_named_by_what_they_do(command, name):
 def test_tables_keep_their_figures_and_show_commands_as_text(settings):
     ran(MARKUP + " é" * 99, raw=123_456, project="/[bold]p")
     shown = call("shellwrap", "stats", env=os.environ | settings).stdout
-    for text in (b"123.4k", b"99.9%", b"estimates", b"/[bold]p", b"x '[/b] :dog: ?[2J"):
+    for text in (b"123.4k", b"99.9%", b"estimates", b"upper", b"/[bold]p", b"x '[/b] :dog: ?[2J"):
         assert text in shown
     assert b"\x1b" not in shown
 
@@ -130,7 +155,9 @@ def test_a_browser_shows_the_page_with_commands_as_text(tmp_path):
     argv = [browser, *flags, "--dump-dom", Path("page.html").absolute().as_uri()]
     short_socket_paths = os.environ | {"TMPDIR": "/tmp"}
     page = subprocess.run(argv, capture_output=True, text=True, timeout=120, env=short_socket_paths)
-    assert "<h1>Saved 1.8k tokens" in page.stdout and "<title>shellwrap stats<" in page.stdout
+    assert (
+        "<h1>Saved at most 1.8k tokens" in page.stdout and "<title>shellwrap stats<" in page.stdout
+    )
     assert page.stdout.count("900 saved, 100 sent") == 2
     assert "&lt;script&gt;document.title=1&lt;/script&gt;'</td>" in page.stdout
     assert not any(text in page.stdout for text in ("<b>p<", "<u><", "<link", "url(", "://"))

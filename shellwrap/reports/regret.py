@@ -1,0 +1,28 @@
+"""What it costs when an agent undoes a cut. The status line loads this, so it loads nothing."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.store.ledger import Entry
+
+# One more call costs about 6,000 input tokens, and a shown token about 3 over its life.
+CALL_TOKENS = 2000
+COMMANDS = ("run", "refusal")  # the kinds of entry that stand for one
+RERUN_COMMANDS, RERUN_SECONDS = 3, 300  # a later re-run is taken for a new question
+
+
+class Reruns:
+    def __init__(self) -> None:
+        self.recent: dict[tuple[str, str], list[Entry]] = {}
+
+    def undone_by(self, entry: Entry) -> str:
+        """The id of the cut that this command repeats with unchanged output, if any."""
+        recent = self.recent.setdefault((entry.project, entry.reader), [])
+        undone = ""
+        for earlier in recent:
+            unchanged = earlier.checksum == entry.checksum and earlier.command == entry.command
+            if unchanged and entry.at - earlier.at <= RERUN_SECONDS:
+                undone = undone or earlier.run_id
+        recent[:] = [*recent[1 - RERUN_COMMANDS :], entry]
+        return undone

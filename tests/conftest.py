@@ -34,6 +34,7 @@ def project(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / folder))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("SHELL", "/bin/bash")
+    monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("BASH_ENV", raising=False)
     monkeypatch.chdir(tmp_path / "project")
     return tmp_path / "project"

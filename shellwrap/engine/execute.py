@@ -9,7 +9,7 @@ from shellwrap.engine import check, piped
 from shellwrap.errors import REFUSED, TIMED_OUT, ShellwrapError
 from shellwrap.policy.guard import Guard
 from shellwrap.request import SHORT, Request
-from shellwrap.runner import environment, pagers, shells, signals, terminal
+from shellwrap.runner import environment, shells, signals, terminal
 from shellwrap.runner.child import CannotRun, Child, HostedChild, become
 from shellwrap.shell.programs import GREPS
 
@@ -90,7 +90,9 @@ def execute(
     survey = check.survey_of(request)
     if answer := check.answer_instead(request, survey):
         return give(answer, request, write)
-    on_terminal, apart = piped.wants_terminal(request), needs_own_group(timeout)
+    if not hosted:
+        terminal.leave_controlling_terminal()
+    on_terminal, apart = piped.wants_terminal(request, hosted), needs_own_group(timeout)
     run = Execution(argv, request, survey, write, timeout)
     if hosted:
         return run.supervise(HostedChild(request.cwd, on_terminal, apart))
@@ -211,8 +213,8 @@ class Execution:
         watch = Watch(child, sink, caught, SHORT)
         status = watch.run(self.timeout)
         notes = [f"[timed out after {self.timeout:g} s]"] if watch.timed_out else []
-        if watch.pages.stopped:
-            notes.append(pagers.NOTE)
+        if watch.pages and watch.pages.note:
+            notes.append(watch.pages.note)
         if child.keeper and guard and watch.output_is_open:
             from shellwrap.engine import late
 

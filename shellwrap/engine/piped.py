@@ -1,20 +1,47 @@
-"""Decide whether a command gets a terminal or, because a profile says so, a pipe."""
+"""Decide whether a command gets a terminal or, where that would change what it does, a pipe.
+
+A needless pipe costs little: the command runs as it would without us.
+"""
 
 from __future__ import annotations
 
-from shellwrap.config import profiles
-from shellwrap.runner import pagers
+import os
+
+from shellwrap.config import profiles, settings
+from shellwrap.runner import shells
+from shellwrap.shell.programs import GREPS
 from shellwrap.shell.words import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from shellwrap.config.profiles import Part
     from shellwrap.request import Request
 
+NO_TERMINAL = {"term=dumb", "shellwrap=off"}
+KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
+COMMAND_ENDS = {ord(mark): "\n" for mark in ";&()`"} | {ord("|"): "\n|"}
+MAX_COMMANDS = 64  # that are looked up; a longer command line is a script
+MAX_SCRIPT = 8192  # bytes; a longer one is more than a launcher
 
-def wants_terminal(request: Request) -> bool:
-    """Any word of the command line may name a program, so that launchers such as `xargs` need
-    no list. A needless pipe costs little: the command runs as it would without us."""
+
+def wants_terminal(request: Request, hosted: bool) -> bool:
+    """Any word of the command line may name a listed program, so launchers need no list."""
+    found = words(request.command)
+    is_plain = os.environ.get("TERM", "") in ("", "dumb") or settings.is_shaping_off()
+    is_plain |= not NO_TERMINAL.isdisjoint(map(str.lower, found))
+    if is_plain and (hosted or not os.isatty(1)):  # a caller's own terminal is what it asked for
+        return False
+    parts = piped_parts(request)
+    if any(part.name in (profiles.GENERAL, request.profile) for part in parts):
+        return False
+    if profiles.names_program(found, parts) or matches(request.command, parts):
+        return False
+    return not runs_script_or_search(request.command, request.cwd or "", parts)
+
+
+def piped_parts(request: Request) -> list[Part]:
     by_name: dict[str, list[Part]] = {}
     verdicts: dict[str, bool] = {}
     for part in profiles.parts(request.config, save=request.store):
@@ -22,16 +49,7 @@ def wants_terminal(request: Request) -> bool:
         # A repository may ask for a pipe, but not for a terminal on which a pager would hang.
         if "terminal" in part.keys and (part.trusted or not part.keys["terminal"]):
             verdicts[part.name] = part.keys["terminal"]
-    piped = [name for name, terminal in verdicts.items() if not terminal]
-    if profiles.GENERAL in piped or request.profile in piped:
-        return False
-    parts = [part for name in piped for part in by_name[name]]
-    found = words(request.command)
-    return not (
-        profiles.names_program(found, parts)
-        or matches(request.command, parts)
-        or pagers.in_scripts(found, request.cwd or "")
-    )
+    return [part for name, terminal in verdicts.items() if not terminal for part in by_name[name]]
 
 
 def matches(command: str, parts: list[Part]) -> bool:
@@ -41,3 +59,62 @@ def matches(command: str, parts: list[Part]) -> bool:
     from shellwrap.shaping.patterns import search
 
     return any(search(part, pattern, command) for part, pattern in patterns)
+
+
+def runs_script_or_search(command: str, folder: str, parts: list[Part]) -> bool:
+    """A search of files counts, since an alias may colour it. As a filter it keeps the terminal,
+    on which it passes each line at once."""
+    seen: set[str] = set()
+    for is_filter, (program, *arguments) in commands(command):
+        if program in GREPS and not is_filter:
+            return True
+        if program in ("cd", "pushd") and arguments:
+            folder = os.path.join(folder, os.path.expanduser(arguments[-1]))
+        is_sourced = program in ("source", ".") and bool(arguments)
+        name = os.path.expanduser(arguments[0] if is_sourced else program)
+        path = os.path.join(folder, name) if is_sourced or "/" in name else name
+        if path not in seen and (len(seen) >= MAX_COMMANDS or is_script(path, is_sourced, parts)):
+            return True
+        seen.add(path)
+    return False
+
+
+def commands(text: str) -> Iterator[tuple[bool, list[str]]]:
+    """Roughly, with no grammar: whether each follows a `|`, and its words past any launcher."""
+    from shellwrap.shell.calls import skip_launchers
+
+    for line in text.replace("\\\n", "").replace("||", ";").translate(COMMAND_ENDS).split("\n"):
+        found = [word for word in words(line) if word not in KEYWORDS]
+        if found := found[skip_launchers(found)[0] :]:
+            yield line.startswith("|"), found
+
+
+def is_script(name: str, is_sourced: bool, parts: list[Part]) -> bool:
+    """Whether it may be a shell script that does work of its own. One that only sets variables
+    or ends in `exec`, as a version manager's shim does, is judged by its words."""
+    from shellwrap.shell.calls import SHELLS
+
+    path = name if "/" in name else shells.which(name)
+    if path is None:
+        return False  # a builtin, or quoted text
+    try:
+        if not os.path.isfile(path):
+            return True  # the command may write it first
+        with open(path, "rb") as file:
+            start = file.read(MAX_SCRIPT)
+    except OSError:
+        return False
+    lines = [line.strip() for line in os.fsdecode(start).strip().split("\n")]
+    if start.startswith(b"#!") and not is_sourced:
+        if not any(os.path.basename(word) in SHELLS for word in lines[0].split()):
+            return False
+    elif b"\0" in start:
+        return False
+    if len(start) == MAX_SCRIPT or not (is_sourced or lines[-1].startswith("exec ")):
+        return True
+    found = words("\n".join(line for line in lines if not line.startswith("#")))
+    return "-t" in found or any(map(is_script_name, found)) or profiles.names_program(found, parts)
+
+
+def is_script_name(word: str) -> bool:
+    return word.endswith(".sh") or word.startswith("./")

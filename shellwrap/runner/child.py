@@ -62,7 +62,7 @@ class Child:
         self.on_terminal = on_terminal
         self.apart = apart
         self.output: int | None = None  # where we read
-        self.theirs = -1  # where the command writes, until it has started
+        self.theirs = -1  # where the command writes
         self.master: int | None = None  # the terminal, unless a person has its keys
         self.stream: tuple[int, int] | None = None
         self.keeper: Keeper | None = None
@@ -80,12 +80,17 @@ class Child:
 
     def start(self, argv: Sequence[str]) -> None:
         assert self.keeper
-        variables = environment.quiet(self.variables()) if self.streams else self.variables()
+        variables = self.variables()
+        if self.streams:
+            variables = environment.unattended(variables, self.master is not None)
         self.pid = launch(lambda words: self.spawn(words, variables, self.theirs), argv)
         self.keeper.guard(self.pid)
-        self.close_theirs()
+        if self.master is None:
+            self.close_theirs()
 
     def close_theirs(self) -> None:
+        """macOS discards a terminal's unread output when its last writer closes it, so we stay
+        one until the command has ended and its output has been read."""
         if self.theirs >= 0:
             os.close(self.theirs)
             self.theirs = -1
@@ -154,12 +159,14 @@ class HostedChild(Child):
     def __init__(self, cwd: str | None, on_terminal: bool, apart: bool) -> None:
         super().__init__((1, 2), on_terminal, apart)
         self.cwd = cwd
+        self.ended = -1
 
     def variables(self) -> dict[str, str]:
         return dict(os.environ) | ({"PWD": self.cwd} if self.cwd else {})
 
     def spawn(self, argv: Sequence[str], variables: dict[str, str], output: int) -> int:
         import subprocess  # noqa: PLC0415 - slow to load
+        import threading  # noqa: PLC0415 - slow to load
 
         self.process = subprocess.Popen(
             argv,
@@ -170,7 +177,23 @@ class HostedChild(Child):
             env=variables,
             process_group=0 if self.apart else None,
         )
+        self.ended, writer = os.pipe()
+        self.inputs[self.ended] = self.stop_listening
+        threading.Thread(target=self.announce_end, args=[writer], daemon=True).start()
         return self.process.pid
+
+    def announce_end(self, writer: int) -> None:
+        """SIGCHLD is the host's, so a closing pipe wakes the watch instead."""
+        self.process.wait()
+        os.close(writer)
+
+    def stop_listening(self) -> None:
+        if self.inputs.pop(self.ended, None):
+            os.close(self.ended)
+
+    def close(self) -> None:
+        self.stop_listening()
+        super().close()
 
     def poll(self) -> int | None:
         self.status = self.process.poll()

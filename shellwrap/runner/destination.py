@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 
 from shellwrap.runner import processes
 
@@ -42,12 +43,15 @@ def is_put_away(reader: Reader) -> bool:
 
 
 def is_local(descriptor: int) -> bool:
-    import _socket  # noqa: PLC0415 - the public module loads enum and selectors
+    if sys.platform == "linux":
+        try:
+            return os.getxattr(descriptor, "system.sockprotoname").startswith(b"UNIX")
+        except OSError:  # a sandbox's own kernel may not say
+            pass
+    import socket  # noqa: PLC0415 - slow to load
 
-    connection = _socket.socket(fileno=descriptor)
-    family = connection.family
-    connection.detach()
-    return family == _socket.AF_UNIX
+    with socket.socket(fileno=os.dup(descriptor)) as connection:
+        return connection.family == socket.AF_UNIX
 
 
 def made_by_agent(descriptor: int, is_pipe: bool) -> bool:

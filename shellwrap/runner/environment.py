@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import sys
 
+from shellwrap.runner import editors
+
 # Holds the outer shellwrap's session, so that an agent or terminal started by a command, which
 # gets a session of its own, does not pass for a nested call.
 OUTER = "SHELLWRAP_OUTER"
 NO_PAGER = {"PAGER": "cat", "GIT_PAGER": "cat"}
-# LESS and MORE make those pagers print plainly and leave at the end of their input.
-QUIET = {"TERM": "dumb", "NO_COLOR": "1", "LESS": "-dEFrX", "MORE": "-e -f -n 65535"}
+# On a terminal, these make a pager that is called by name leave at the end of its input.
+NO_PAGING = {"LESS": "-dEFrX", "MORE": "-e -f -n 65535"}
+NO_PROMPT = {"GIT_TERMINAL_PROMPT": "0"}
 COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 
 
@@ -35,7 +38,8 @@ def original_locale() -> str | None:
         with open("/proc/self/environ", "rb") as file:
             _, found, rest = (b"\0" + file.read()).partition(b"\0LC_CTYPE=")
     except OSError:  # the C locale also turns on UTF-8 mode
-        coerced = sys.flags.utf8_mode and "PYTHONUTF8" not in os.environ
+        is_chosen = "PYTHONUTF8" in os.environ and not sys.flags.ignore_environment
+        coerced = sys.flags.utf8_mode and not is_chosen
         return None if coerced else os.environ["LC_CTYPE"]
     return os.fsdecode(rest.partition(b"\0")[0]) if found else None
 
@@ -46,5 +50,7 @@ def without_pagers(variables: dict[str, str]) -> dict[str, str]:
     return variables | {name: "cat" for name in own if variables[name]} | NO_PAGER
 
 
-def quiet(variables: dict[str, str]) -> dict[str, str]:
-    return without_pagers(variables) | QUIET | {OUTER: str(os.getsid(0))}
+def unattended(variables: dict[str, str], on_terminal: bool) -> dict[str, str]:
+    """With what stops a command from waiting for a person who isn't there."""
+    added = editors.overrides(variables) | (NO_PAGING if on_terminal else {})
+    return NO_PROMPT | without_pagers(variables) | added | {OUTER: str(os.getsid(0))}

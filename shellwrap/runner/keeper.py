@@ -20,8 +20,13 @@ if TYPE_CHECKING:
 
 # Its standard input is a pipe from us, and its standard output is the command's terminal.
 SCRIPT = (
-    "read -r pid; read -r module; exec 3<&0 4<&1 >/dev/null; "
-    '"$1" -P -m "${module:-$2}" "$3" "$pid" &'
+    "set +e; read -r pid; read -r module; exec 3<&0 4<&1 >/dev/null; "
+    '"$1" -I -c "$2" "$3" "${module:-$4}" "$5" "$pid" &'
+)
+# Isolated from the project's PYTHONPATH, PYTHONHOME and the like, it gets our own import path.
+BOOT = (
+    "import os, runpy, sys; sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 )
 ORDERS, OUTPUT = 3, 4
 
@@ -45,11 +50,10 @@ class Keeper:
             else (os.POSIX_SPAWN_DUP2, self.output, 1),
             (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
         ]
-        python = [sys.executable, __name__, " ".join(map(str, self.stream or ()))]
+        stream = " ".join(map(str, self.stream or ()))
+        python = [sys.executable, BOOT, os.pathsep.join(sys.path), __name__, stream]
         argv = ["sh", "-c", SCRIPT, "shellwrap-keeper", *python]
-        environment = {**os.environb, b"PYTHONPATH": os.fsencode(os.pathsep.join(sys.path))}
-        if sys.flags.ignore_environment:
-            environment.pop(b"PYTHONHOME", None)
+        environment = {name: value for name, value in os.environb.items() if name}
         try:
             self.pid = os.posix_spawn(
                 "/bin/sh", argv, environment, file_actions=actions, **own_group(self.apart)

@@ -1,4 +1,4 @@
-"""Keep a pager from waiting for keys when a script calls it by name, past PAGER."""
+"""Keep a pager from waiting for keys when a program calls it by name, past PAGER."""
 
 from __future__ import annotations
 
@@ -13,43 +13,19 @@ if TYPE_CHECKING:
     from shellwrap.runner.child import Child
 
 DEAF = "more"  # it reads keys from standard error, which is write-only
-BEFORE_SCRIPT = ("sh", "bash", "dash", "zsh", "source", ".")
-COMMAND_ENDS = bytes.maketrans(b"|;&(", b"\n\n\n\n")
-MAX_SCRIPT = 64 * 1024  # bytes
-MAX_WORDS = 64
 NEXT_PAGES = b" " * 1000
 STUCK = 1.0  # seconds
 NOTE = "[a pager was waiting for keys and was stopped; pipe the command through cat to see it all]"
 
 
-def in_scripts(words: list[str], cwd: str) -> bool:
-    """Whether a script on the command line calls a pager, which a pipe cures outright."""
-    return any(
-        calls_pager(os.path.join(cwd, word))
-        for before, word in zip(["", *words], words[:MAX_WORDS], strict=False)
-        if before in BEFORE_SCRIPT or word.startswith("./") or word.endswith(".sh")
-    )
-
-
-def calls_pager(path: str) -> bool:
-    try:
-        if not os.path.isfile(path):
-            return False
-        with open(path, "rb") as file:
-            commands = file.read(MAX_SCRIPT).translate(COMMAND_ENDS).splitlines()
-    except OSError:
-        return False
-    return any(command.split(None, 1)[:1] in ([b"less"], [b"more"]) for command in commands)
-
-
 class PageTurner:
-    """For deeper scripts: turn the pages, and stop a pager that doesn't take the keys."""
+    """Turns the pages, and stops a pager that doesn't take the keys."""
 
     def __init__(self, child: Child) -> None:
         self.child = child
         self.size = -1
         self.progress_at = 0.0
-        self.stopped = False
+        self.note = ""
 
     def tick(self, size: int, tail: bytes) -> None:
         """`size` counts the bytes that the command has printed, and `tail` holds the last few."""
@@ -82,6 +58,6 @@ class PageTurner:
             if os.path.basename(processes.program(pid)) == DEAF:
                 try:
                     os.kill(pid, signal.SIGTERM)
-                    self.stopped = True
+                    self.note = NOTE
                 except OSError:
                     continue

@@ -80,6 +80,21 @@ def is_abandoned(descriptor: int) -> bool:
     return any(events & (select.POLLERR | select.POLLHUP) for _, events in poller.poll(0))
 
 
+def leave_controlling_terminal() -> None:
+    """So that a password prompt fails at once, instead of waiting on a terminal that the caller
+    has kept from the command. A session's leader stays, since leaving would hang it up."""
+    if os.getsid(0) == os.getpid() or any(map(os.isatty, (0, 1, 2))):
+        return
+    try:
+        with open("/dev/tty", "rb", buffering=0) as terminal:
+            import fcntl  # noqa: PLC0415 - seldom needed
+            import termios  # noqa: PLC0415 - slow to load
+
+            fcntl.ioctl(terminal, termios.TIOCNOTTY)
+    except OSError:
+        pass
+
+
 def has_controlling_terminal() -> bool:
     try:
         os.close(os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from shellwrap.runner import pagers, terminal
+from shellwrap.runner import terminal
 from shellwrap.runner.signals import ENDING, signal
 
 TYPE_CHECKING = False
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from shellwrap.runner.child import Child
+    from shellwrap.runner.pagers import PageTurner
     from shellwrap.runner.signals import Signals
 
     class Sink(Protocol):
@@ -67,8 +68,8 @@ class Watch:
         self.timed_out = False
         self.size = 0
         self.tail = b""
-        self.pages = pagers.PageTurner(child)
-        self.started = self.closed_at = self.ticked_at = time.monotonic()
+        self.pages: PageTurner | None = None
+        self.started = self.ticked_at = time.monotonic()
         self.warm_up: Iterator[object] | None = sink.warm_up()  # until its last step
 
     @property
@@ -93,17 +94,13 @@ class Watch:
             elif time.monotonic() - self.ticked_at >= TICK:
                 self.tick()
             else:
-                self.wait(min(self.patience(), deadline - time.monotonic()))
+                next_step = self.ticked_at + (BRIEF if self.warm_up else TICK)
+                self.wait(min(next_step, deadline) - time.monotonic())
+        if self.output_is_open:
+            self.read()
+        self.child.close_theirs()
         self.drain()
         return status
-
-    def patience(self) -> float:
-        """Without SIGCHLD to wake us, look often just after the output closes."""
-        now = time.monotonic()
-        until_tick = self.ticked_at + (BRIEF if self.warm_up else TICK) - now
-        if self.signals or self.output_is_open:
-            return until_tick
-        return min(until_tick, (now - self.closed_at) / 4)
 
     def wait(self, seconds: float) -> None:
         for descriptor in terminal.ready(list(self.handlers), max(seconds, 0)):
@@ -120,7 +117,6 @@ class Watch:
         data = terminal.read(self.child.output)
         if data is None:
             del self.handlers[self.child.output]
-            self.closed_at = time.monotonic()
         elif data:
             self.size += len(data)
             self.tail = data[-32:]
@@ -142,6 +138,9 @@ class Watch:
         self.sink.tick()
         self.ticked_at = time.monotonic()
         if self.output_is_open and self.child.master is not None:
+            from shellwrap.runner.pagers import PageTurner  # noqa: PLC0415 - seldom needed
+
+            self.pages = self.pages or PageTurner(self.child)
             self.pages.tick(self.size, self.tail)
         if self.signals and self.output_is_open and terminal.is_abandoned(1):
             self.end(signal.SIGPIPE)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from support import call, run_id, shell
 from waiting import need
 
-from shellwrap.runner.environment import NO_PAGER, OUTER, QUIET
+from shellwrap.runner.environment import NO_PAGER, NO_PROMPT, OUTER
 
 
 def script(name, text, mode=0o755):
@@ -138,8 +138,9 @@ def test_the_environment_is_the_callers_but_for_the_documented_list(locale, redi
         for text in (line, "env; true")
     )
     changed = {name.decode() for name, _ in ours.items() ^ real.items()}
+    editors = {"EDITOR", "GIT_EDITOR"}
     changed -= {"_", "__CF_USER_TEXT_ENCODING"}
-    assert changed == (set() if redirect else {*NO_PAGER, *QUIET, OUTER})
+    assert changed == (set() if redirect else {*NO_PAGER, *NO_PROMPT, OUTER, *editors})
 
 
 def test_what_the_caller_ignores_stays_ignored():

@@ -12,7 +12,7 @@ KIND = "test -t 1 && echo terminal || echo pipe"
 
 @pytest.fixture(autouse=True)
 def files(project, monkeypatch):
-    monkeypatch.setenv("SHELLWRAP", "off")
+    Path(".shellwrap.toml").write_text("[output]\nbudget = 100000\n")
     Path("a b").write_text("".join(f"{n}\n" for n in range(1, 501)))
     Path("tab\tbed").write_bytes(b"\0\1\2")
 
@@ -43,8 +43,8 @@ def test_prints_what_it_prints_through_a_pipe(command):
 
 def in_deep_script(command):
     Path("inner").write_text(command)
-    Path("outer").write_text("sh inner")
-    return shell("sh outer")
+    Path("outer.py").write_text("import subprocess; subprocess.run(['sh', 'inner'])")
+    return call("shellwrap", "run", "--full", "python3", "outer.py")
 
 
 @pytest.mark.parametrize("command", ["less 'a b'", "seq 500 | more", "more 'a b'"])

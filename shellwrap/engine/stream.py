@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from shellwrap.policy.guard import Guard
     from shellwrap.request import Request
 
-LABEL = 60  # characters of a command by which a later marker refers to it
 SLOW_TO_LOAD = (
     *("re", "shellwrap.shaping.forms", "shellwrap.shaping.report", "shellwrap.engine.shorten"),
     *("regex", "shellwrap.engine.pace", "shellwrap.shaping.repeats"),
@@ -166,8 +165,7 @@ class Stream:
         if self.shortened and self.request.reader.memory:
             from shellwrap.shaping import repeats
 
-            label = " ".join(self.intake.guard.masked_command().split())
-            label = label if len(label) <= LABEL else f"{label[:20]}…{label[20 - LABEL :]}"
+            label = repeats.label_of(self.intake.guard.masked_command())
             showing = repeats.showing_of(self.shortened.lines, self.request, label)
         self.recorder.remember(exit_code, self.printer, showing)
 

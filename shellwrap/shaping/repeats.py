@@ -20,9 +20,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.store.notes import Notes as Showing
 
-LINE_NUMBER = re.compile(r" *(\d{1,9})[\t:-]")
+LINE_NUMBER = re.compile(r" *(\d{1,9})[\t:→-]")
 PADDED_NUMBER = re.compile(r"(?=[ \d]{6}\t) +(\d+)\t")  # as few files have it in their own text
 REPEAT = "shown before"
+# The claim of a fold, as a marker words it. Without a label it means the command's own last run,
+# or the one label that the text has named.
+CLAIM = re.compile(r"as in the last run|as shown before(?: by this command| by `(.+?)`(?=[;\]]))?")
+LABEL = 60  # characters of a command by which a later marker refers to it
 RUN_IN_READ, RUN_ELSEWHERE = 15, 8  # lines
 SEED = 4  # lines that must agree before a run is followed
 CONTEXT = 2  # lines that stay beside new ones
@@ -31,6 +35,11 @@ WORTH = 60  # tokens
 
 def checksum(text: str) -> int:
     return zlib.crc32(encode(text))
+
+
+def label_of(command: str) -> str:
+    label = " ".join(command.split())
+    return label if len(label) <= LABEL else f"{label[:20]}…{label[20 - LABEL :]}"
 
 
 def line_numbers(lines: list[Line], command: str) -> list[re.Match[str] | None]:

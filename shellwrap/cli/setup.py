@@ -12,9 +12,12 @@ import typer
 from shellwrap.errors import ShellwrapError
 
 if TYPE_CHECKING:
+    from types import ModuleType
+
     from shellwrap.clients.setup.install import Change
 
 app = typer.Typer()
+ALLOWED = "This allows `shellwrap recall` to run without asking, and no other command."
 COLOURS = {"ok": "green", "note": "yellow", "fail": "red", "+": "green", "-": "red"}
 
 
@@ -31,16 +34,31 @@ def init(
     project: Annotated[bool, typer.Option("--project", help="For this project only.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Restore the client's settings.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the diff.")] = False,
+    window: Annotated[
+        str | None, typer.Option(metavar="TOKENS", help="Also compact at this size, such as 200k.")
+    ] = None,
+    skills: Annotated[
+        bool, typer.Option("--skills", help="Also add two skills that look for needless code.")
+    ] = False,
 ) -> None:
     """Become a client's shell. With no client, write a starter .shellwrap.toml."""
     from shellwrap.clients.setup import install
+    from shellwrap.clients.setup.window import tokens_in
 
+    if (window is not None or skills) and (undo or not client):
+        option = "--skills" if window is None else f"--window {window}"
+        problem = "--undo takes everything back, so it goes without"
+        raise ShellwrapError(f"{problem if undo else 'name a client, as in: init claude'} {option}")
+    tokens = None if window is None else tokens_in(window)
     root = install.project_root()
     place = root if project else None
     if client and place == Path.home():
         raise ShellwrapError("--project needs a project folder, and this is your home folder")
     if client:
-        changes = (install.undo if undo else install.install)(client.value, place)
+        name = client.value
+        changes = (
+            install.undo(name, place) if undo else install.install(name, place, tokens, skills)
+        )
         title = install.CLIENTS[client].TITLE + (" in this project" if project else "")
         idle = f"{title} is {'not' if undo else 'already'} set up"
     elif undo:
@@ -50,6 +68,8 @@ def init(
     if not dry_run:
         install.apply(changes)
     report(changes, dry_run)
+    if client and changes and not undo:
+        explain(install.CLIENTS[client], tokens, skills)
     if not changes:
         typer.echo(f"{idle}; nothing was changed.")
     elif client and not dry_run:
@@ -58,6 +78,19 @@ def init(
             ["Restart the client. The launchers stay, for its open sessions."] if undo else steps
         )
         typer.echo("\n".join(["", "Left for you:", *(f"  {step}" for step in steps)]))
+
+
+def explain(client: ModuleType, window: int | None, with_skills: bool) -> None:
+    from shellwrap.clients.setup.skills import NAMES
+    from shellwrap.clients.setup.window import COST
+
+    typer.echo("\n" + getattr(client, "NO_RULE", ALLOWED))
+    if window:
+        typer.echo(
+            f"With this window, {client.TITLE} {client.WINDOW.effect.format(window)}.\n{COST}"
+        )
+    if with_skills:
+        typer.echo(f"Ask the agent for the skill {' or '.join(NAMES)}.")
 
 
 def report(changes: list[Change], dry_run: bool) -> None:

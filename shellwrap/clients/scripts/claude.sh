@@ -24,7 +24,7 @@ case $shellwrap_prefix in
 *) set -- "$shellwrap_prefix" "$1" ;;
 esac
 
-if [ "$shellwrap_tool" ] && command . @FOLDER@/start.sh 2>/dev/null; then
+if [ "$shellwrap_tool" ] && [ -r @FOLDER@/start.sh ] && . @FOLDER@/start.sh; then
   shellwrap_start _client shell claude "$@"
 fi
 exec "$@"

@@ -65,5 +65,5 @@ esac 2>/dev/null
 if [ "$1.$2" = claude.start ] && [ -n "${CLAUDE_ENV_FILE-}" ] && ! command -v shellwrap >/dev/null; then
   echo 'export PATH="$PATH:$HOME/.local/share/shellwrap/bin"' >>"$CLAUDE_ENV_FILE"
 fi
-command . @FOLDER@/start.sh 2>/dev/null && shellwrap_start _client hook "$1" "$2"
+[ -r @FOLDER@/start.sh ] && . @FOLDER@/start.sh && shellwrap_start _client hook "$1" "$2"
 exit 0

@@ -8,7 +8,7 @@ if [ -n "${SHELLWRAP_READER-}" ] && [ "$1" = -c ]; then
   fish | */fish | nu | */nu) shellwrap_shell=bash ;; # OpenCode never gives these to the agent
   esac
   command -v shellwrap >/dev/null || PATH=$PATH:@FOLDER@/bin
-  command . @FOLDER@/start.sh 2>/dev/null &&
+  [ -r @FOLDER@/start.sh ] && . @FOLDER@/start.sh &&
     shellwrap_start _client shell opencode "$shellwrap_shell" "$@"
 fi
 exec "$shellwrap_shell" "$@"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-import shutil
-import subprocess
 from pathlib import Path
 
 from shellwrap.clients.setup import edits
 from shellwrap.clients.setup.jsontext import JsonText
+from shellwrap.clients.setup.options import json_member, json_option
 from shellwrap.clients.setup.plan import Plan, Probe, home
+from shellwrap.clients.setup.window import Window
+from shellwrap.clients.setup.worktree import checkouts, git
 
 TITLE = "Claude Code"
 PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
@@ -17,6 +18,13 @@ KEPT = "SHELLWRAP_KEPT_PREFIX"  # the prefix that this file had; undo puts it ba
 INHERITED = "SHELLWRAP_INHERITED_PREFIX"  # one from a file or variable that this file overrides
 LAUNCHER = "shellwrap-prefix"
 STATUS_LINE = {"type": "command", "command": edits.guarded("bin/shellwrap", "statusline")}
+RECALL_RULE = "Bash(shellwrap recall:*)"
+SERVES_WORKTREES = True  # it reads the main checkout's local settings in each of them
+WINDOW = Window(
+    json_option("autoCompactWindow"),
+    "compacts about 33,000 tokens before its context reaches {:,}",
+    least=100_000,
+)
 
 
 def user_file() -> Path:
@@ -30,8 +38,10 @@ def launcher() -> Path:
 
 def files(project: Path | None) -> list[Path]:
     """The settings in force, weakest first. We edit the last, which is never committed."""
-    names = ["settings.json", "settings.local.json"]
-    return [user_file(), *([project / ".claude" / name for name in names] if project else [])]
+    if not project:
+        return [user_file()]
+    local = [checkout / ".claude/settings.local.json" for checkout in checkouts(project)]
+    return [user_file(), project / ".claude/settings.json", *local]
 
 
 def setting(paths: list[Path], *keys: str) -> object:
@@ -56,11 +66,12 @@ def plan(project: Path | None) -> Plan:
         if document.get("statusLine") is None and setting(weaker, "statusLine") is None:
             document.set("statusLine", value=STATUS_LINE)
 
-    found = [edits.json_edit(path, "shell prefix and hooks", add, remove)]
+    found = [edits.json_edit(path, "shell prefix, hooks and allow rule", add, remove)]
     if project and (exclude := git(project, "rev-parse", "--git-path", "info/exclude")):
         pattern = "**/.claude/settings.local.json"
         found.append(edits.block_edit(project / exclude, "keep it out of git", "claude", pattern))
-    return Plan(found, ["Restart Claude Code."])
+    allow = json_member("permissions", "allow", item=RECALL_RULE)
+    return Plan(found, path.with_name("skills"), ["Restart Claude Code."], allow)
 
 
 def add_hooks(document: JsonText) -> None:
@@ -87,12 +98,8 @@ def remove(document: JsonText) -> None:
     document.remove("env", INHERITED)
 
 
-def git(project: Path, *arguments: str) -> str:
-    """What git answers; nothing outside a repository."""
-    if not shutil.which("git"):
-        return ""
-    done = subprocess.run(["git", "-C", project, *arguments], capture_output=True)
-    return os.fsdecode(done.stdout).removesuffix("\n")
+def allow_recall(env: dict[str, str]) -> list[str]:
+    return [f"--allowedTools={RECALL_RULE}"]
 
 
 def probe(command: str) -> Probe:

@@ -9,13 +9,21 @@ from typing import Any
 
 from shellwrap.clients.codex import shell
 from shellwrap.clients.setup import edits, tomltext
+from shellwrap.clients.setup.options import toml_option
 from shellwrap.clients.setup.plan import ENV_FILE, Plan, Probe, home
+from shellwrap.clients.setup.window import Window
 
 TITLE = "Codex"
 POLICY = "shell_environment_policy"
 MARK = "SHELLWRAP_CODEX"
 KEPT = "SHELLWRAP_KEPT_BASH_ENV"  # the BASH_ENV that this file had; undo puts it back
 ZSHENV = f'[[ -z ${{{MARK}-}} || ! -r "{ENV_FILE}" ]] ||\n  source "{ENV_FILE}"'
+# An allow rule would take the command out of the sandbox.
+NO_RULE = "No allow rule is needed: Codex runs `shellwrap recall` in its sandbox without asking."
+WINDOW = Window(
+    toml_option("model_auto_compact_token_limit"),
+    "compacts when its context reaches {:,} tokens, unless the model's window ends first",
+)
 
 
 def folder(project: Path | None) -> Path:
@@ -37,6 +45,7 @@ def plan(project: Path | None) -> Plan:
             ),
             edits.block_edit(zshenv, "the same route for zsh", "codex", ZSHENV, uses_zsh),
         ],
+        folder(project) / "skills",
         steps + (["Trust this project in Codex: until then .codex is ignored."] if project else []),
     )
 

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from shellwrap.clients.reader import FOLDER, MARKS
 from shellwrap.clients.setup.edits import read
-from shellwrap.clients.setup.install import CLIENTS, project_root
+from shellwrap.clients.setup.install import CLIENTS, edits_of, project_root
 from shellwrap.clients.setup.launchers import launchers
 from shellwrap.clients.setup.record import Record
+from shellwrap.clients.setup.worktree import checkouts
 from shellwrap.config import settings
 from shellwrap.errors import ShellwrapError
 from shellwrap.store import folder
@@ -46,13 +47,24 @@ def findings() -> Iterator[Finding]:
     if os.environ.get("SHELLWRAP", "").lower() == "off":
         yield Finding("note", "shaping", "SHELLWRAP=off is set here. Unset it to shorten output.")
     root = project_root()
-    places = [None] if root == Path.home() else [None, root]
-    routes = [
-        found for client in CLIENTS for place in places for found in route(client, place, root)
-    ]
+    routes = [found for client in CLIENTS for found in routes_of(client, root)]
     yield from routes or [
         Finding("note", "clients", f"none is set up. Run: shellwrap init {'|'.join(CLIENTS)}")
     ]
+
+
+def routes_of(client: str, root: Path) -> list[Finding]:
+    module, places = CLIENTS[client], [None] if root == Path.home() else [None, root]
+    found = [finding for place in places for finding in route(client, place, root)]
+    for main in checkouts(root)[:-1]:
+        if hasattr(module, "SERVES_WORKTREES"):
+            found += route(client, main, root)
+        elif not found and [client, str(main)] in Record.load().installs:
+            text = f"it is set up in {main}, but not in this worktree."
+            found = [
+                Finding("note", module.TITLE, f"{text} Run: shellwrap init {client} --project")
+            ]
+    return found
 
 
 def route(client: str, project: Path | None, root: Path) -> list[Finding]:
@@ -60,9 +72,10 @@ def route(client: str, project: Path | None, root: Path) -> list[Finding]:
     module, record = CLIENTS[client], Record.load()
     subject = module.TITLE + (" (project)" if project else "")
     again = f"Run: shellwrap init {client}" + (" --project" if project else "")
+    again += f", in {project}" if project not in (None, root) else ""
     recorded = [client, str(project or "")] in record.installs
     try:
-        edits = [edit for edit in module.plan(project).edits if edit.wanted]
+        edits = [edit for edit in edits_of(client, project, record) if edit.wanted]
         texts = [read(edit.path) for edit in edits]
         if not recorded and "shellwrap" not in (texts[0] or ""):
             return []

@@ -49,6 +49,8 @@ def json_value(path: Path, *keys: str, comments: bool = False) -> object:
 
 def read(path: Path) -> str | None:
     try:
+        if path.is_char_device():  # a sandbox's stand-in for a missing file
+            return None
         return path.read_bytes().decode(errors="surrogateescape")
     except FileNotFoundError:
         return None
@@ -73,6 +75,20 @@ def json_edit(
     )
 
 
+def file_edit(path: Path, purpose: str, content: str, mark: str, wanted: bool = True) -> Edit:
+    """A whole file, which is ours as long as it holds the mark."""
+
+    def remove(text: str) -> str:
+        return "" if mark in text else text
+
+    def add(text: str) -> str:
+        if remove(text):
+            raise ValueError(f"it is not our {purpose}, so rename it")
+        return content
+
+    return Edit(path, purpose, add, remove, wanted)
+
+
 def guarded(program: str, arguments: str) -> str:
     """A command that suits a committed file: it does nothing where shellwrap is not set up."""
     return f"test ! -x {FOLDER}/{program} || exec {FOLDER}/{program} {arguments}"
@@ -81,10 +97,13 @@ def guarded(program: str, arguments: str) -> str:
 def add_hook(
     document: JsonText, event: str, arguments: str, matcher: str = "", **options: object
 ) -> None:
-    hook = {"type": "command", "command": guarded("hook", arguments), **options}
-    groups = document.get("hooks", event, kind=list)
-    if not any(hook["command"] in commands(group) for group in groups):
+    """It replaces the same hook with an earlier release's matcher."""
+    command = guarded("hook", arguments)
+    groups = [it for it in document.get("hooks", event, kind=list) if command in commands(it)]
+    if [group.get("matcher", "") for group in groups] != [matcher]:
+        remove_from(document, event, command)
         group = {"matcher": matcher} if matcher else {}
+        hook = {"type": "command", "command": command, **options}
         document.append("hooks", event, value=group | {"hooks": [hook]})
 
 
@@ -96,16 +115,21 @@ def commands(group: object) -> list[str]:
 
 
 def remove_hooks(document: JsonText) -> None:
-    """Take out our hooks, even from a group to which the user has added others."""
-    for event, groups in document.get("hooks", kind=dict).items():
-        for at, group in reversed(list(enumerate(groups if isinstance(groups, list) else []))):
-            found = commands(group)
-            ours = [n for n, command in enumerate(found) if f"{FOLDER}/hook " in command]
-            if ours and len(ours) == len(found):
-                document.remove("hooks", event, at)
-            else:
-                for n in reversed(ours):
-                    document.remove("hooks", event, at, "hooks", n)
+    for event in document.get("hooks", kind=dict):
+        remove_from(document, event, f"{FOLDER}/hook ")
+
+
+def remove_from(document: JsonText, event: str, mark: str) -> None:
+    """Take out the hooks with this mark, even from a group to which the user has added others."""
+    groups = document.get("hooks", event)
+    for at, group in reversed(list(enumerate(groups if isinstance(groups, list) else []))):
+        found = commands(group)
+        ours = [n for n, command in enumerate(found) if mark in command]
+        if ours and len(ours) == len(found):
+            document.remove("hooks", event, at)
+        else:
+            for n in reversed(ours):
+                document.remove("hooks", event, at, "hooks", n)
 
 
 def block_edit(path: Path, purpose: str, client: str, body: str, wanted: bool = True) -> Edit:

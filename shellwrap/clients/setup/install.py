@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from shellwrap.clients.setup import claude, codex, gemini, opencode
-from shellwrap.clients.setup.edits import read
+from shellwrap.clients.setup import claude, codex, gemini, opencode, skills
+from shellwrap.clients.setup.edits import Edit, read
 from shellwrap.clients.setup.launchers import launchers
+from shellwrap.clients.setup.options import with_option
 from shellwrap.clients.setup.plan import script
 from shellwrap.clients.setup.record import Record, location
+from shellwrap.clients.setup.window import value_for
 from shellwrap.config.settings import REPOSITORY_FILE, ancestors, working_directory
 from shellwrap.errors import ShellwrapError
 from shellwrap.store import folder
@@ -46,19 +48,43 @@ def starter() -> list[Change]:
     return [] if os.path.lexists(path) else [Change(path, None, script("starter.toml"), "settings")]
 
 
-def install(client: str, project: Path | None) -> list[Change]:
+def edits_of(
+    client: str,
+    project: Path | None,
+    record: Record,
+    window: int | None = None,
+    with_skills: bool = False,
+) -> list[Edit]:
+    """A window or skills that were set up earlier stay as they are, until an undo."""
+    module = CLIENTS[client]
+    plan = module.plan(project)
+    main, *others = plan.edits
+
+    def replaced(name: str) -> dict[str, object]:
+        return record.replaced.setdefault(f"{name} {main.path}", {})
+
+    size = None if window is None else value_for(module.WINDOW, module.TITLE, window)
+    if plan.allow:
+        main = with_option(main, plan.allow, True, replaced("allow"))
+    if module.WINDOW:
+        main = with_option(main, module.WINDOW.option, size, replaced("window"))
+        main.purpose += ", window" if size else ""
+    return [main, *others, *skills.edits(plan.skills, with_skills)]
+
+
+def install(
+    client: str, project: Path | None, window: int | None = None, with_skills: bool = False
+) -> list[Change]:
     record = Record.load()
     if [client, str(project or "")] not in record.installs:
         record.installs.append([client, str(project or "")])
     if client == "codex":
         record.bash_env = codex.inherited_bash_env(project) or record.bash_env
     changes = []
-    for edit in CLIENTS[client].plan(project).edits:
+    for edit in edits_of(client, project, record, window, with_skills):
         if edit.wanted:
             old = read(edit.path)
-            new = edit.apply(edit.add, old)
-            if new != old:
-                record.note(edit, old, new)
+            if (new := record.edited(edit, old)) != old:
                 changes.append(Change(edit.path, old, new, edit.purpose))
     return own_files(record) + changes  # settings must never name a launcher that is missing
 
@@ -70,12 +96,12 @@ def undo(client: str, project: Path | None) -> list[Change]:
     others = [Path(place) if place else None for name, place in record.installs if name == client]
     shared = {edit.path for other in others for edit in CLIENTS[client].plan(other).edits}
     changes = []
-    for edit in CLIENTS[client].plan(project).edits:
+    for edit in edits_of(client, project, record):
         if edit.path not in shared:
             old = read(edit.path)
             if (new := record.original(edit, old)) != old:
                 changes.append(Change(edit.path, old, new, edit.purpose))
-            record.originals.pop(str(edit.path), None)
+            record.forget(edit)
     return changes + (own_files(record) if location().exists() else [])
 
 
@@ -111,6 +137,8 @@ def write(change: Change) -> None:
     target = Path(os.path.realpath(change.path))  # a symlink stays one
     if change.new is None:
         target.unlink()
+        if target.name == skills.FILE and not os.listdir(target.parent):
+            target.parent.rmdir()
         return
     is_users = change.purpose and target.exists()
     mode = stat.S_IMODE(target.stat().st_mode) if is_users else change.mode

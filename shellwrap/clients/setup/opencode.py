@@ -7,28 +7,34 @@ from pathlib import Path
 
 from shellwrap.clients.opencode import READER
 from shellwrap.clients.reader import FOLDER
-from shellwrap.clients.setup.edits import Edit
-from shellwrap.clients.setup.plan import Plan, Probe, home, script
+from shellwrap.clients.setup.edits import file_edit, understood
+from shellwrap.clients.setup.jsontext import JsonText
+from shellwrap.clients.setup.plan import SCRIPTS, Plan, Probe, home, script
 
 TITLE = "OpenCode"
 FIRST_WORDS = "// Written by `shellwrap init opencode`."
-
-
-def add(text: str) -> str:
-    if remove(text):
-        raise ValueError("it is not our plugin, so rename it")
-    return script("opencode.js")
-
-
-def remove(text: str) -> str:
-    return "" if text.startswith(FIRST_WORDS) else text
+SETTINGS = "OPENCODE_CONFIG_CONTENT"
+RECALL_PLUGIN = "opencode-recall.js"
+WINDOW = None  # it compacts at the limit of each model
 
 
 def plan(project: Path | None) -> Plan:
     folder = project / ".opencode" if project else home("XDG_CONFIG_HOME", "~/.config") / "opencode"
-    return Plan(
-        [Edit(folder / "plugins/shellwrap.js", "plugin", add, remove)], ["Restart OpenCode."]
-    )
+    source = script("opencode.js") + script(RECALL_PLUGIN)
+    plugin = file_edit(folder / "plugins/shellwrap.js", "plugin", source, FIRST_WORDS)
+    return Plan([plugin], folder / "skills", ["Restart OpenCode."])
+
+
+def allow_recall(env: dict[str, str]) -> list[str]:
+    """A rule in the settings would replace the user's `"bash": "ask"`, so a plugin adds it."""
+
+    def add(text: str) -> str:
+        document = JsonText(text, comments=True)
+        document.append("plugin", value=(SCRIPTS / RECALL_PLUGIN).as_uri())
+        return str(document)
+
+    env[SETTINGS] = understood(Path(SETTINGS), env.get(SETTINGS), add)
+    return []
 
 
 def probe(command: str) -> Probe:

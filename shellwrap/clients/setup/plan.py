@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from shellwrap.clients.reader import FOLDER
 from shellwrap.clients.setup.edits import Edit
+from shellwrap.clients.setup.options import Option
 
 ENV_FILE = FOLDER.replace("~", "$HOME") + "/env.sh"  # bash expands the value of BASH_ENV
+SCRIPTS = Path(__file__).parents[1] / "scripts"
 
 
 @dataclass
@@ -22,8 +24,10 @@ class Probe:
 
 @dataclass
 class Plan:
-    edits: list[Edit]
-    next_steps: list[str] = field(default_factory=list)  # what is left for the user
+    edits: list[Edit]  # the first is of the client's main file
+    skills: Path  # the folder
+    next_steps: list[str]  # what is left for the user
+    allow: Option | None = None  # the rule for `shellwrap recall`, if the main file holds it
 
 
 def home(variable: str, default: str) -> Path:
@@ -32,4 +36,4 @@ def home(variable: str, default: str) -> Path:
 
 
 def script(name: str) -> str:
-    return (Path(__file__).parents[1] / "scripts" / name).read_text("utf-8")
+    return (SCRIPTS / name).read_text("utf-8")

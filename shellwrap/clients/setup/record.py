@@ -6,6 +6,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from shellwrap.clients.reader import FOLDER
 from shellwrap.clients.setup.edits import Edit, read
@@ -25,6 +26,8 @@ class Record:
     # By path: the digest of what we wrote, and the text before (None: there was no file).
     originals: dict[str, list[str | None]] = field(default_factory=dict)
     bash_env: str = ""  # the one that Codex's commands had before
+    # By option and path: the value that we set, and the user's.
+    replaced: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def load(cls) -> Record:
@@ -34,7 +37,8 @@ class Record:
             return cls()
 
     def __str__(self) -> str:
-        return json.dumps(asdict(self), indent=1)
+        in_use = {name: values for name, values in self.replaced.items() if values}
+        return json.dumps(asdict(self) | {"replaced": in_use}, indent=1)
 
     def original(self, edit: Edit, text: str | None) -> str | None:
         """The file without our edit."""
@@ -46,9 +50,17 @@ class Record:
         rest = edit.apply(edit.remove, text)
         return None if text and not rest else rest
 
-    def note(self, edit: Edit, old: str | None, new: str) -> None:
+    def edited(self, edit: Edit, old: str | None) -> str:
         """Settings may hold secrets, so keep a copy only if removing our edit would differ."""
         before = self.original(edit, old)
+        if (new := edit.apply(edit.add, old)) != old:
+            self.originals.pop(str(edit.path), None)
+            if self.original(edit, new) != before:
+                self.originals[str(edit.path)] = [digest(new), before]
+        return new
+
+    def forget(self, edit: Edit) -> None:
         self.originals.pop(str(edit.path), None)
-        if self.original(edit, new) != before:
-            self.originals[str(edit.path)] = [digest(new), before]
+        for name, values in self.replaced.items():
+            if name.partition(" ")[2] == str(edit.path):
+                values.clear()

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from shellwrap.config.settings import Config
     from shellwrap.store.memory import Memory
 
+PROGRAM = "shellwrap"
 SHORT = 1_000  # bytes; shorter output is never cut
 DEFAULT_CAP = 30_000
 COUNT_BYTES = ("codex", "opencode")  # other clients count characters, as JavaScript does
@@ -41,6 +42,7 @@ class Reader:
         self.hides_exit_code = hides_exit_code
         self.may_parse = may_parse  # a script may parse it: shorten only tests, builds, installs
         self.is_agent = False  # known to be one, so a terminal does not mean a person
+        self.program = PROGRAM  # as the reader must type it: a path if we are not on their PATH
         self.collects_in: Callable[[str], bool] | None = None  # the client's own output files
 
     def cap_after(self, exit_code: int | None) -> int:

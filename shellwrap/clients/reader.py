@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+import sys
 
-from shellwrap.request import Reader
+from shellwrap.request import PROGRAM, Reader
+from shellwrap.runner.shells import which
+from shellwrap.shell.options import command_line
 
 # The launchers and the hooks' notes. Committed settings name this place, so no variable moves it.
 FOLDER = "~/.local/share/shellwrap"
@@ -38,7 +41,18 @@ def detect() -> str:
 def with_marks(reader: Reader) -> Reader:
     reader.is_agent = any(os.environ.get(mark) for mark in (*MARKS.values(), *OTHER_MARKS))
     reader.collects_in = is_output_file
+    reader.program = program()
     return reader
+
+
+def program() -> str:
+    """What the reader must type to run us. Every route sees to it that our name is enough."""
+    if os.environ.get(ROUTE) or which(PROGRAM):
+        return PROGRAM
+    place, script = os.path.split(os.path.abspath(sys.argv[0]))
+    if script == PROGRAM:
+        return f"{command_line([place])}/{PROGRAM}"
+    return command_line([sys.executable, "-m", PROGRAM])
 
 
 def is_output_file(path: str) -> bool:

@@ -8,9 +8,12 @@ import time
 from shellwrap.store import folder
 
 DAY, MB = 86_400, 1024**2
+FOREVER = 100 * 365 * DAY
 LIMITS = {  # age and total size
     "runs": (7 * DAY, 512 * MB),
     "readers": (7 * DAY, 64 * MB),
+    "journals": (30 * DAY, 256 * MB),
+    "histories": (FOREVER, 512 * MB),  # a conversation may be resumed at any time
     "cache": (30 * DAY, 64 * MB),
     "ledger": (90 * DAY, 128 * MB),
 }

@@ -21,7 +21,8 @@ INSTALLATION = (__file__, os.stat(__file__).st_mtime_ns)
 def cached(slot: str, key: object, build: Callable[[], T], *, save: bool = True) -> T:
     """`build()`, or its last result for this slot if `key` is equal. Both must suit marshal."""
     name = f"{zlib.crc32(os.fsencode(INSTALLATION[0] + slot)):08x}"
-    for cache in folder.readable("cache"):
+    # What a sandboxed command may have written must not set the rules outside it.
+    for cache in folder.readable("cache", in_sandboxes=False):
         try:
             with open(os.path.join(cache, name), "rb") as file:
                 stamp, result = folder.unseal(file.read()) or ((), ())

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 FORMAT = "v1"  # a release that changes the layout migrates this folder to a new name
 TEMPORARY = "/tmp"
+MOVED_BY = (
+    "CLAUDE_CODE_TMPDIR"  # Claude Code's sandbox has its TMPDIR within this, or the usual one
+)
 
 
 def candidates() -> list[str]:
@@ -23,6 +26,13 @@ def candidates() -> list[str]:
     for temporary in filter(None, (os.environ.get("TMPDIR"), TEMPORARY)):
         homes.append(os.path.join(temporary, f"shellwrap-{os.getuid()}"))
     return [os.path.join(home, FORMAT) for home in dict.fromkeys(homes)]
+
+
+def sandboxed() -> list[str]:
+    """Where a command in a sandbox finds its second candidate."""
+    user = os.getuid()
+    outer = filter(None, (os.environ.get(MOVED_BY), os.environ.get("TMPDIR"), TEMPORARY))
+    return [os.path.join(it, f"claude-{user}", f"shellwrap-{user}", FORMAT) for it in outer]
 
 
 def is_private(root: str) -> bool:
@@ -39,9 +49,13 @@ def is_ours(path: str) -> bool:
     return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid()
 
 
-def readable(part: str) -> list[str]:
-    """The folder `part` of each store that exists."""
-    return [os.path.join(root, part) for root in candidates() if is_private(root)]
+def readable(part: str, *, in_sandboxes: bool = True) -> list[str]:
+    """The folder `part` of each store that exists, once, however many paths lead there."""
+    roots = filter(is_private, candidates() + (sandboxed() if in_sandboxes else []))
+    distinct: dict[str, str] = {}
+    for root in roots:
+        distinct.setdefault(os.path.realpath(root), root)
+    return [os.path.join(root, part) for root in distinct.values()]
 
 
 def writable(part: str) -> str | None:
@@ -93,6 +107,16 @@ def replace(path: str, data: bytes) -> None:
     except OSError:
         remove(scratch)
         raise
+
+
+def append_line(path: str, line: bytes) -> None:
+    """One write, which parallel commands can't split. A failure costs only the line."""
+    try:
+        with open(create(path, os.O_APPEND), "wb", buffering=0) as file:
+            # The leading newline ends a line that a full disk or a kill left unfinished.
+            file.write(b"\n" + line)
+    except OSError:
+        pass
 
 
 def remove(path: str) -> None:

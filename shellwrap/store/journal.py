@@ -6,7 +6,7 @@ import os
 import zlib
 
 from shellwrap.store import folder
-from shellwrap.store.ledger import append_row, fields_of
+from shellwrap.store.ledger import fields_of, row_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def add(reader: str, result: Result) -> None:
     """`reader` is a Reader's name. A journal that can't be written fails nothing."""
     if reader and result.text and (journals := folder.writable("journals")):
         fields = [reader, result.kind, result.subject, result.text, result.cwd]
-        append_row(os.path.join(journals, file_name(reader)), fields)
+        folder.append_line(os.path.join(journals, file_name(reader)), row_of(fields))
 
 
 def rows(name: str, suffix: str = "") -> Iterator[list[str]]:
@@ -52,7 +52,8 @@ def results(reader: str) -> Iterator[Result]:
 def link(launch: str, reader: str) -> None:
     """Say whose commands this launch is running now."""
     if linked(launch) != reader and (journals := folder.writable("journals")):
-        append_row(os.path.join(journals, file_name(launch) + ".link"), [launch, reader])
+        path = os.path.join(journals, file_name(launch) + ".link")
+        folder.append_line(path, row_of([launch, reader]))
 
 
 def linked(launch: str) -> str:

@@ -52,8 +52,19 @@ def record(entry: Entry) -> None:
     texts = [entry.kind, entry.command[:COMMAND_LIMIT], entry.project, entry.reader]
     texts += [entry.profile, entry.run_id]
     numbers = [entry.exit_code, entry.raw, entry.shown, entry.checksum, int(entry.at * 1000)]
-    fields = [text.encode(ESCAPES) for text in texts] + [b"%d" % n for n in numbers]
-    append(b"\t".join(fields) + b"\t.", entry.at)
+    append(row_of([*texts, *(f"{number:d}" for number in numbers)]), entry.at)
+
+
+def row_of(fields: list[str]) -> bytes:
+    return b"\t".join(field.encode(ESCAPES) for field in fields) + b"\t."
+
+
+def fields_of(row: bytes) -> list[str]:
+    """A damaged row has too few."""
+    try:
+        return [field.decode(ESCAPES) for field in row.split(b"\t")[:-1]]
+    except ValueError:
+        return []
 
 
 def name_of(at: float, suffix: str = SUFFIX) -> str:
@@ -65,13 +76,7 @@ def append(line: bytes, at: float, suffix: str = SUFFIX) -> None:
     ledger = folder.writable("ledger")
     if not ledger:
         return
-    path = os.path.join(ledger, name_of(at, suffix))
-    try:
-        with open(folder.create(path, os.O_APPEND), "wb", buffering=0) as file:
-            # The leading newline ends a line that a full disk or a kill left unfinished.
-            file.write(b"\n" + line)
-    except OSError:
-        pass
+    folder.append_line(os.path.join(ledger, name_of(at, suffix)), line)
     bounds.prune_sometimes(os.path.dirname(ledger))
 
 
@@ -97,12 +102,9 @@ def lines(since: float, suffix: str = SUFFIX) -> Iterator[bytes]:
 
 
 def parse(line: bytes) -> Entry | None:
-    fields = line.rstrip(b"\n").split(b"\t")
     try:
-        kind, command, project, reader, profile, run_id = (
-            field.decode(ESCAPES) for field in fields[:6]
-        )
-        exit_code, raw, shown, checksum, milliseconds = map(int, fields[6:-1])
+        kind, command, project, reader, profile, run_id, *numbers = fields_of(line)
+        exit_code, raw, shown, checksum, milliseconds = map(int, numbers)
     except ValueError:
         return None
     return Entry(

@@ -32,7 +32,7 @@ def test_only_the_owner_can_read_it_and_it_names_its_format(monkeypatch):
     monkeypatch.setenv("SHELLWRAP_SESSION", "me")
     shell("seq 3000", umask=0)
     home = Path.home() / ".local/state/shellwrap"
-    assert {path.name for path in home.glob("v1/[a-z]*")} == set(bounds.LIMITS)
+    assert {path.name for path in home.glob("v1/[a-z]*")} <= set(bounds.LIMITS)
     assert not any(stat.S_IMODE(path.stat().st_mode) & 0o077 for path in [home, *home.rglob("*")])
 
 

@@ -13,7 +13,7 @@ from transcripts import Claude, Codex, noise
 
 from shellwrap.clients.transcripts import files
 from shellwrap.config.settings import Config
-from shellwrap.reports import audit_text, sheets
+from shellwrap.reports import audit_text, terminal
 from shellwrap.reports.audit import Audit
 
 TEXT = noise("line", 15)
@@ -37,7 +37,7 @@ def audit(data, name="fuzz.jsonl"):
     report = found.report() | {"compare": found.comparison()}
     json.dumps(report, allow_nan=False)
     screen = io.StringIO()
-    sheets.show(audit_text.document(report), Console(file=screen, color_system=None))
+    terminal.show(audit_text.document(report), Console(file=screen, color_system=None))
     assert b"\x1b" not in screen.getvalue().encode()
     return report
 

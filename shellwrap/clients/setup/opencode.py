@@ -27,14 +27,19 @@ def plan(project: Path | None) -> Plan:
 
 def allow_recall(env: dict[str, str]) -> list[str]:
     """A rule in the settings would replace the user's `"bash": "ask"`, so a plugin adds it."""
+    add_plugin(env, SCRIPTS / RECALL_PLUGIN)
+    return []
+
+
+def add_plugin(env: dict[str, str], plugin: Path) -> None:
+    """For one launch, beside the user's own."""
 
     def add(text: str) -> str:
         document = JsonText(text, comments=True)
-        document.append("plugin", value=(SCRIPTS / RECALL_PLUGIN).as_uri())
+        document.append("plugin", value=plugin.as_uri())
         return str(document)
 
     env[SETTINGS] = understood(Path(SETTINGS), env.get(SETTINGS), add)
-    return []
 
 
 def probe(command: str) -> Probe:

@@ -74,13 +74,13 @@ def shape(
 
 @app.command()
 def recall(
-    run_id: Annotated[str, typer.Argument(metavar="ID")],
+    run_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
     lines: Annotated[str | None, typer.Option(metavar="A-B", help="Only these lines.")] = None,
     grep: Annotated[str | None, typer.Option(metavar="RE", help="Only matching lines.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="The shown lines too.")] = False,
     offset: Annotated[int, typer.Option(min=0, help="Skip bytes of a very long line.")] = 0,
 ) -> None:
-    """Show what was left out of a command's output."""
+    """Show what was left out of a command's output. With no ID, search all earlier results."""
     from shellwrap.cli.recall import show
 
     show(run_id, lines, grep, everything, offset)
@@ -93,14 +93,20 @@ def purge(
     ] = False,
 ) -> None:
     """Empty the store: saved output, the ledger, and readers' memories and step counts."""
-    from shellwrap.store import bounds
+    from shellwrap.store import bounds, folder
 
+    had_histories = any(map(folder.names_in, folder.readable("histories")))
     try:
         count = bounds.purge(("readers",)) if readers else bounds.purge()
     except OSError as error:
         raise ShellwrapError(f"cannot remove {error.filename}: {error.strerror}") from None
     runs = "" if readers else f"{count} stored run{'s' * (count != 1)}, the ledger, and "
     print(f"Removed {runs}every reader's memory and step count.")
+    if had_histories and not readers:
+        print(
+            "The proxy's records went too. A conversation that is resumed through it pays for its "
+            "cache anew, and on some models loses its earlier thinking."
+        )
 
 
 app.add_typer(profile.app, name="profile")

@@ -93,9 +93,10 @@ def run_with_options(arguments: list[str]) -> int | None:
 
 def recall(arguments: list[str]) -> int | None:
     match options.split(arguments, ("--lines", "--grep"), "--all"):
-        case given, [run_id]:
+        case given, ids if len(ids) < 2:
             from shellwrap.cli.recall import show
 
+            run_id = ids[0] if ids else None
             show(run_id, given.get("--lines"), given.get("--grep"), "--all" in given)
             return 0
     return None

@@ -26,16 +26,19 @@ def shell() -> str:
     return chosen if os.path.basename(chosen) in ("bash", "zsh", "sh") else "bash"
 
 
+def home() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+
+
 def call() -> Caller:
     thread = os.environ.get("CODEX_THREAD_ID", "")
     call_id = os.environ.get("CODEX_TOOL_CALL_ID", "")
-    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
     reader = Reader(client="codex", name=thread and f"codex {thread}")
-    start, rows = transcript_end(home, thread)
+    start, rows = transcript_end(thread)
     in_script = call_id.startswith("exec-")
     mark = '"type":"custom_tool_call",' if in_script else f'"call_id":"{call_id}"'
     row = last_row(rows, mark.encode())
-    settings = contents(f"{home}/config.toml") + contents(".codex/config.toml")
+    settings = contents(f"{home()}/config.toml") + contents(".codex/config.toml")
     limits = numbers_after(b"\ntool_output_token_limit", b"\n" + settings)
     cap = 4 * min([MAX_TOKENS, *limits, *numbers_after(b"max_output_tokens", row)]) - FRAMING
     if in_script:
@@ -65,10 +68,10 @@ def last_row(rows: bytes, mark: bytes) -> bytes:
     return rows[rows.rfind(b"\n", 0, at) + 1 : end] if 0 <= at < end else b""
 
 
-def transcript_end(home: str, thread: str) -> tuple[int, bytes]:
+def transcript_end(thread: str) -> tuple[int, bytes]:
     """An offset that moves only a window at a time, and the text from there on."""
     try:
-        with open(transcript(home, thread), "rb") as file:
+        with open(transcript(thread), "rb") as file:
             start = max(os.fstat(file.fileno()).st_size - WINDOW // 4, 0) // WINDOW * WINDOW
             file.seek(start)
             return start, file.read()
@@ -76,11 +79,11 @@ def transcript_end(home: str, thread: str) -> tuple[int, bytes]:
         return 0, b""
 
 
-def transcript(home: str, thread: str) -> str:
+def transcript(thread: str) -> str:
     """It is filed under the local day on which the thread began, which a UUIDv7 encodes."""
     began = int(thread.replace("-", "")[:12], 16) // 1000
     for moment in (began, began - DAY, began + DAY):
-        day = os.path.join(home, "sessions", time.strftime("%Y/%m/%d", time.localtime(moment)))
+        day = os.path.join(home(), "sessions", time.strftime("%Y/%m/%d", time.localtime(moment)))
         for name in os.listdir(day) if os.path.isdir(day) else []:
             if name.endswith(f"{thread}.jsonl"):
                 return os.path.join(day, name)

@@ -9,16 +9,32 @@ from shellwrap.config.settings import ancestors
 from shellwrap.request import Reader
 from shellwrap.store import folder
 
+SESSION = "SHELLWRAP_GEMINI_SESSION"
 CAP = 40_000
 FRAMING = 500  # characters, for the exit code and process ids
 
 
+def home() -> str:
+    return os.environ.get("GEMINI_CLI_HOME") or "~"
+
+
+def session() -> str:
+    """The start-up hook notes it by the client's process, of which only the route is a child."""
+    noted = contents(notes(f"gemini.{os.getppid()}")).decode(errors="replace")
+    return noted or os.environ.get(SESSION, "")
+
+
 def call() -> Caller:
-    home = os.environ.get("GEMINI_CLI_HOME") or "~"
-    settings = contents(f"{home}/.gemini/settings.json") + contents(".gemini/settings.json")
+    settings = contents(f"{home()}/.gemini/settings.json") + contents(".gemini/settings.json")
     cap = min([CAP, *filter(None, numbers_after(b'"truncateToolOutputThreshold"', settings))])
-    session = contents(notes(f"gemini.{os.getppid()}")).decode(errors="replace")
-    return Caller(Reader(client="gemini", cap=cap - FRAMING, name=session and f"gemini {session}"))
+    name = session()
+    return Caller(Reader(client="gemini", cap=cap - FRAMING, name=name and f"gemini {name}"))
+
+
+def prepare(script: str) -> None:
+    os.environ.pop(SESSION, None)  # that of an agent whose command started this one
+    os.environ[SESSION] = session()
+    keep_store(script)
 
 
 def keep_store(script: str) -> None:

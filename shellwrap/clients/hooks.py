@@ -24,12 +24,16 @@ RANGE_KEYS = {
     "read": ("offset", "limit"),
     "read_file": ("start_line", "end_line"),
 }
+AFTER_COMPACTION = (
+    "- Every tool result from before the summary is still searchable: "
+    "`shellwrap recall --grep RE`.\n"
+)
 NOTES_LIFE = 7 * 86_400  # seconds
 
 
 def main(client: str, event: str) -> int:
-    if event == "start":
-        answer = start(client)
+    if event in ("start", "compacted"):
+        answer = start(client, AFTER_COMPACTION * (event == "compacted"))
     else:
         from shellwrap.clients.guard import ToolGuard  # noqa: PLC0415 - seldom needed
 
@@ -47,13 +51,13 @@ def specific(event: str, **fields: object) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, **fields}}
 
 
-def start(client: str) -> Json:
+def start(client: str, more: str) -> Json:
     from shellwrap.clients.rules import RULES  # noqa: PLC0415 - seldom needed
 
     drop_old_notes()
     if client == "opencode":
-        return {"text": RULES}
-    return specific("SessionStart", additionalContext=RULES)
+        return {"text": RULES + more}
+    return specific("SessionStart", additionalContext=RULES + more)
 
 
 def drop_old_notes() -> None:

@@ -8,9 +8,12 @@ import time
 from shellwrap.clients import reader, wrappers
 from shellwrap.engine import execute
 from shellwrap.errors import ShellwrapError
+from shellwrap.request import PROGRAM
 from shellwrap.runner.environment import is_nested
 
 LIBRARIES = ("pathspec", "regex", "tree_sitter", "tree_sitter_bash")  # that any command may need
+# Claude Code's script sets the PATH anew, so its launcher can't do this as the others do.
+ON_PATH = f"{{ command -v {PROGRAM} >/dev/null || PATH=$PATH:{reader.FOLDER}/bin; }}"
 HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours
 
 
@@ -37,11 +40,13 @@ def serve(client: str, argv: list[str]) -> int:
     if command is None:
         return execute.replace_with(argv)
     os.environ[reader.ROUTE] = client
-    call = reader.call_of(client)
     if client == "gemini":
-        from shellwrap.clients.gemini import keep_store  # noqa: PLC0415 - seldom needed
+        from shellwrap.clients.gemini import prepare  # noqa: PLC0415 - seldom needed
 
-        keep_store(argv[-1])
+        prepare(argv[-1])
+    elif client == "claude" and PROGRAM in command:
+        argv[-1] = wrappers.before_claudes_command(argv[-1], ON_PATH)
+    call = reader.call_of(client)
     status = execute.execute_script(argv, command, reader.remember(call.reader, call.context))
     is_late = call.patience is not None and time.monotonic() - started + HEAD_START > call.patience
     if is_late and call.reader.memory:

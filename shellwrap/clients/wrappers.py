@@ -27,26 +27,36 @@ def quoted_word(text: str) -> str | None:
     return "".join(parts)
 
 
-def last_word(text: str, lead: str) -> str | None:
-    """The one word that follows `lead` and ends the text. The word may itself hold `lead`."""
+def last_word(text: str, lead: str) -> tuple[int, str | None]:
+    """Where `lead` is followed by one word that ends the text, and that word, which may itself
+    hold `lead`."""
     at = -1
     while (at := text.find(lead, at + 1)) >= 0:
         if (word := quoted_word(text[at + len(lead) :])) is not None:
-            return word
-    return None
+            return at, word
+    return 0, None
+
+
+def claudes_eval(script: str) -> tuple[int, str | None]:
+    """`SETUP && eval 'COMMAND' < /dev/null && pwd -P >| FILE`"""
+    body = script.rpartition(" && pwd -P >| ")[0]
+    return last_word(body.removesuffix(" < /dev/null"), " && eval ")
 
 
 def claude(script: str) -> str | None:
-    """`SETUP && eval 'COMMAND' < /dev/null && pwd -P >| FILE`"""
-    body, found, _ = script.rpartition(" && pwd -P >| ")
-    return last_word(body.removesuffix(" < /dev/null"), " && eval ") if found else None
+    return claudes_eval(script)[1]
+
+
+def before_claudes_command(script: str, step: str) -> str:
+    at, _ = claudes_eval(script)
+    return f"{script[:at]} && {step}{script[at:]}"
 
 
 def codex(script: str) -> str | None:
     """A snapshot of the user's shell, then `exec 'SHELL' -c 'COMMAND'`."""
     if not script.startswith("__CODEX_SNAPSHOT_"):
         return None
-    return last_word(script.partition("\nexec '")[2].rstrip("\n"), "' -c ")
+    return last_word(script.partition("\nexec '")[2].rstrip("\n"), "' -c ")[1]
 
 
 def gemini(script: str) -> str | None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from shellwrap.errors import ShellwrapError
-from shellwrap.request import DEFAULT_CAP
+from shellwrap.request import DEFAULT_CAP, PROGRAM
 from shellwrap.store import ledger, runs
 from shellwrap.tokens import estimate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import BinaryIO
 
     Span = tuple[int, int]
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 ENDLESS = 10**15
 MAX_LINES = 1_900  # on a page; some clients cut at 2,000
 BLOCK = 1024**2
+LATER = "nothing more so far; for later output"
 
 
 def page(
@@ -31,11 +32,16 @@ def page(
     offset: int = 0,
     cap: int = DEFAULT_CAP,
     line_cap: int | None = None,
+    program: str = PROGRAM,
 ) -> bytes:
     """The gaps of a run, or the lines asked for. `offset` skips bytes of the first line."""
     path, gaps, spans = locate(run_id := run_id.strip("[]"), lines, everything or grep is not None)
-    sheet = Sheet(run_id, spans[-1][1], grep, cap, min(line_cap or MAX_LINES, MAX_LINES))
-    text = sheet.fill(pieces(path, spans, grep, offset), gaps)
+    sheet = Sheet(f"{program} recall {run_id}", spans[-1][1], grep, cap, line_cap)
+    found = pieces(path, spans, offset)
+    if runs.is_open(path) and sheet.end == ENDLESS:
+        found = sheet.following(found, spans[0][0], offset)
+    nothing = b"[no such lines are stored]\n" if grep is None else b"[no stored line matches]\n"
+    text = sheet.fill(chosen(found, grep), gaps) or nothing
     ledger.record(ledger.Entry("recall", "", run_id=run_id, shown=estimate(text)))
     return text
 
@@ -51,7 +57,7 @@ def stream(
     """The same lines for a pipe or a file: all of them, with no words of ours."""
     path, _, spans = locate(run_id := run_id.strip("[]"), lines, everything or grep is not None)
     ledger.record(ledger.Entry("recall", "", run_id=run_id))
-    return (piece for _, _, piece in pieces(path, spans, grep, offset))
+    return (piece for _, _, piece in chosen(pieces(path, spans, offset), grep))
 
 
 def locate(run_id: str, lines: str | None, everything: bool) -> tuple[str, list[Span], list[Span]]:
@@ -63,14 +69,17 @@ def locate(run_id: str, lines: str | None, everything: bool) -> tuple[str, list[
         )
     renew(path)
     gaps = [] if lines is not None or everything else runs.read_gaps(path)
-    return path, gaps, gaps or [(1, ENDLESS) if lines is None else parse_range(lines)]
+    return path, gaps, gaps or [parse_range(lines)]
 
 
-def pieces(path: str, spans: list[Span], grep: str | None, offset: int) -> Iterator[Piece]:
+def chosen(found: Iterator[Piece], grep: str | None) -> Iterator[Piece]:
+    return found if grep is None else matching(found, searcher(grep))
+
+
+def pieces(path: str, spans: list[Span], offset: int) -> Iterator[Piece]:
     try:
         with open(path, "rb") as file:
-            found = numbered(file, spans, offset)
-            yield from found if grep is None else matching(found, searcher(grep))
+            yield from numbered(file, spans, offset)
     except OSError as error:
         name = os.path.basename(path)
         raise ShellwrapError(f"cannot read the stored run {name}: {error.strerror}") from None
@@ -85,7 +94,9 @@ def renew(path: str) -> None:
         pass
 
 
-def parse_range(text: str) -> Span:
+def parse_range(text: str | None) -> Span:
+    if text is None:
+        return 1, ENDLESS
     start, dash, end = text.replace(",", "-").replace(":", "-").strip().partition("-")
     try:
         span = int(start), int(end or ENDLESS) if dash else int(start)
@@ -115,17 +126,27 @@ def numbered(file: BinaryIO, spans: list[Span], offset: int) -> Iterator[Piece]:
 class Sheet:
     """One page, which ends by naming the next if there is one."""
 
-    def __init__(self, run_id: str, end: int, grep: str | None, cap: int, rows: int) -> None:
-        self.run_id, self.end, self.grep = run_id, end, grep
-        self.room = max(cap - len(self.more(ENDLESS, ENDLESS)) - 1, 100)
-        self.rows = max(rows - 1, 1)
+    def __init__(
+        self, command: str, end: int, grep: str | None, cap: int, line_cap: int | None
+    ) -> None:
+        self.command, self.end, self.grep = command, end, grep
+        self.room = max(cap - len(self.more(ENDLESS, ENDLESS, LATER)) - 1, 100)
+        self.rows = max(min(line_cap or MAX_LINES, MAX_LINES) - 1, 1)
+        self.unread: tuple[int, int] | None = None  # where a log that still grows will go on
+
+    def following(self, found: Iterator[Piece], start: int, offset: int) -> Iterator[Piece]:
+        self.unread = start, offset
+        for number, at, piece in found:
+            within = at + len(piece) if self.grep is None else 0  # a search needs whole lines
+            self.unread = (number + 1, 0) if piece.endswith(b"\n") else (number, within)
+            yield number, at, piece
 
     def fill(self, found: Iterator[Piece], gaps: list[Span]) -> bytes:
         labels = {start: b"[lines %d-%d]\n" % (start, end) for start, end in gaps}
         text = bytearray()
         for number, at, piece in found:
             label = labels.get(number, b"") if len(gaps) > 1 or number > 1 else b""
-            self.rows -= 1 + bool(label)
+            self.rows -= max(piece.count(b"\n"), 1) + bool(label)
             if len(text) + len(label) + len(piece) <= self.room and (self.rows >= 0 or not text):
                 text += label + piece
             elif text:
@@ -135,17 +156,19 @@ class Sheet:
             else:  # one line that is longer than a page
                 kept = whole_characters(piece, self.room - len(label))
                 return label + kept + b"\n" + self.more(number, at + len(kept))
-        nothing = "no such lines are stored" if self.grep is None else "no stored line matches"
-        return bytes(text) or f"[{nothing}]\n".encode()
+        if self.unread:
+            is_within_line = bool(text) and not text.endswith(b"\n")
+            text += b"\n" * is_within_line + self.more(*self.unread, LATER)
+        return bytes(text)
 
-    def more(self, start: int, offset: int) -> bytes:
+    def more(self, start: int, offset: int, lead: str = "more") -> bytes:
         option = f" --offset {offset}" if offset else ""
         if self.grep is not None:
             import shlex
 
             option += f" --grep {shlex.quote(self.grep)}"
         span = f"{start}-{self.end if self.end < ENDLESS else ''}"
-        return os.fsencode(f"[more: shellwrap recall {self.run_id} --lines {span}{option} ]\n")
+        return os.fsencode(f"[{lead}: {self.command} --lines {span}{option} ]\n")
 
 
 def whole_characters(data: bytes, limit: int) -> bytes:
@@ -176,7 +199,7 @@ def searcher(pattern: str) -> Callable[[bytes], int]:
     return search
 
 
-def matching(found: Iterator[Piece], search: Callable[[bytes], int]) -> Iterator[Piece]:
+def matching(found: Iterable[Piece], search: Callable[[bytes], int]) -> Iterator[Piece]:
     for number, at, piece in found:
         if (hit := search(piece)) >= 0:
             if len(piece) > 800:

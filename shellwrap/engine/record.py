@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 END = 8_000  # bytes that, with the start, tell one failure from another
 KILLED = 128  # a higher status is a signal's
+JOURNALED = 1024**2  # bytes of what one command showed
 ATTENDED = 60  # seconds; a client may have moved a longer command to the background
 
 
@@ -56,11 +57,14 @@ class Printer:
         self.reader = request.reader
         self.write = write
         self.size = self.lines = self.tokens = 0
+        self.shown = bytearray()  # for the journal
         self.ends_line = self.has_reader = True
 
     def print(self, data: bytes) -> None:
         if data:
             self.has_reader &= self.write(data) is not False
+            if self.reader.name:
+                self.shown += data[: JOURNALED - len(self.shown)]
             if self.size <= self.reader.cap:
                 self.tokens += estimate(data[: self.reader.cap - self.size])
                 self.size += self.reader.size_of(data)
@@ -123,3 +127,8 @@ class Recorder:
             run_id=self.run_id,
             checksum=zlib.crc32(self.start.translate(None, b"0123456789")),
         )
+        if printer.shown:
+            from shellwrap.store import journal
+
+            text, cwd = printer.shown.decode(errors="replace"), self.request.cwd or ""
+            journal.add(self.request.reader.name, journal.Result("shell", command, text, cwd))

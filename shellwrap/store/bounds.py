@@ -8,7 +8,7 @@ import time
 from shellwrap.store import folder
 
 DAY, MB = 86_400, 1024**2
-FOREVER = 100 * 365 * DAY
+FOREVER = 10 * 365 * DAY
 LIMITS = {  # age and total size
     "runs": (7 * DAY, 512 * MB),
     "readers": (7 * DAY, 64 * MB),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MAX_RUN = 128 * 1024**2  # bytes
 BLOCK = 1024**2
 ID_DIGITS = 12  # digits cost fewer tokens than hex
+OPEN = ".open"  # beside a run that may still grow
 
 
 def as_id(digest: bytes) -> str:
@@ -104,10 +105,15 @@ def reserve() -> str | None:
     runs, run_id = folder.writable("runs"), as_id(os.urandom(8))
     try:
         if runs:
-            os.close(folder.create(os.path.join(runs, run_id)))
+            for name in (run_id, run_id + OPEN):
+                os.close(folder.create(os.path.join(runs, name)))
     except OSError:
         return None
     return run_id if runs else None
+
+
+def is_open(path: str) -> bool:
+    return os.path.exists(path + OPEN)
 
 
 def find(run_id: str) -> str | None:
@@ -118,7 +124,8 @@ def find(run_id: str) -> str | None:
 
 def append(run_id: str, chunks: Iterable[bytes]) -> None:
     """Fill a reserved run. The chunks are always used up, so that their writer never blocks."""
-    path, room = find(run_id), MAX_RUN
+    reserved = path = find(run_id)
+    room = MAX_RUN
     for chunk in chunks:
         if path and chunk and room > 0:
             room -= len(chunk)
@@ -128,6 +135,8 @@ def append(run_id: str, chunks: Iterable[bytes]) -> None:
                     file.write(chunk + ending)
             except OSError:
                 path = None
+    if reserved:
+        folder.remove(reserved + OPEN)
 
 
 def save(text: bytes, gaps: list[tuple[int, int]]) -> str:

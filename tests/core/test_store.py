@@ -101,6 +101,7 @@ def test_past_the_cap_of_one_run_the_markers_say_so(store, monkeypatch):
 @pytest.mark.parametrize("part", bounds.LIMITS)
 def test_old_files_go_even_if_no_output_is_ever_cut(part, store):
     shell("seq 3000", env=os.environ | {"SHELLWRAP_SESSION": "me"})
+    folder.writable(part)
     old, young = store / part / "old", store / part / "young"
     days = bounds.LIMITS[part][0] / bounds.DAY
     for path, change in ((old, 1), (young, -1)):

@@ -56,14 +56,13 @@ claude.start | codex.start) # also after a compaction or a resume
   input=$(cat)
   read_session
   mkdir -p "$notes" && printf . >>"$notes/resets"
+  first source
+  [ "$value" != compact ] || set -- "$1" compacted
   ;;
 gemini.start) # its commands carry no session id, but have the same parent
   mkdir -p "$sessions" && printf %s "${GEMINI_SESSION_ID-}" >"$sessions/gemini.$PPID"
   ;;
 esac 2>/dev/null
 
-if [ "$1.$2" = claude.start ] && [ -n "${CLAUDE_ENV_FILE-}" ] && ! command -v shellwrap >/dev/null; then
-  echo 'export PATH="$PATH:$HOME/.local/share/shellwrap/bin"' >>"$CLAUDE_ENV_FILE"
-fi
 [ -r @FOLDER@/start.sh ] && . @FOLDER@/start.sh && shellwrap_start _client hook "$1" "$2"
 exit 0

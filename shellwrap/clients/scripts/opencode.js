@@ -21,7 +21,8 @@ export const Shellwrap = async ({ directory }) => {
   const calls = new Set()
   let active = false // not when another copy of this plugin came first
   let limits = {}
-  let rules
+  const compacted = new Set() // sessions
+  const rules = {}
 
   return {
     config: async (config) => {
@@ -39,10 +40,14 @@ export const Shellwrap = async ({ directory }) => {
     },
     "chat.message": async ({ sessionID }) => void contexts.delete(sessionID),
     "experimental.session.compacting": async ({ sessionID }) => void contexts.delete(sessionID),
-    "experimental.chat.system.transform": async (_, { system }) => {
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const { info } of messages) if (info.summary === true) compacted.add(info.sessionID)
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       if (!active) return
-      rules ??= await hook("start", {})
-      if (rules.text) system.push(rules.text)
+      const event = compacted.has(sessionID) ? "compacted" : "start"
+      rules[event] ??= await hook(event, {})
+      if (rules[event].text) system.push(rules[event].text)
     },
     "shell.env": async ({ sessionID, callID }, { env }) => {
       if (!calls.delete(callID)) return

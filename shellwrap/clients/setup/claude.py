@@ -17,7 +17,8 @@ PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 KEPT = "SHELLWRAP_KEPT_PREFIX"  # the prefix that this file had; undo puts it back
 INHERITED = "SHELLWRAP_INHERITED_PREFIX"  # one from a file or variable that this file overrides
 LAUNCHER = "shellwrap-prefix"
-STATUS_LINE = {"type": "command", "command": edits.guarded("bin/shellwrap", "statusline")}
+UNTIMED_STATUS_LINE = {"type": "command", "command": edits.guarded("bin/shellwrap", "statusline")}
+STATUS_LINE = UNTIMED_STATUS_LINE | {"refreshInterval": 30}  # seconds; it warns before an expiry
 RECALL_RULE = "Bash(shellwrap recall:*)"
 SERVES_WORKTREES = True  # it reads the main checkout's local settings in each of them
 WINDOW = Window(
@@ -63,7 +64,11 @@ def plan(project: Path | None) -> Plan:
             document.set("env", INHERITED, value=outer)
         document.set("env", PREFIX, value=str(launcher()))
         add_hooks(document)
-        if document.get("statusLine") is None and setting(weaker, "statusLine") is None:
+        present = document.get("statusLine")
+        if present == UNTIMED_STATUS_LINE or (present, setting(weaker, "statusLine")) == (
+            None,
+            None,
+        ):
             document.set("statusLine", value=STATUS_LINE)
 
     found = [edits.json_edit(path, "shell prefix, hooks and allow rule", add, remove)]
@@ -86,7 +91,7 @@ def add_hooks(document: JsonText) -> None:
 
 
 def remove(document: JsonText) -> None:
-    if document.get("statusLine") == STATUS_LINE:
+    if document.get("statusLine") in (STATUS_LINE, UNTIMED_STATUS_LINE):
         document.remove("statusLine")
     edits.remove_hooks(document)
     if str(document.get("env", PREFIX)).endswith(LAUNCHER):

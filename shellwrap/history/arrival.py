@@ -1,0 +1,246 @@
+"""Mask, shape and fold a text once, when it first reaches the model."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from shellwrap.config.settings import Config
+from shellwrap.engine.check import guard_for
+from shellwrap.engine.intake import Intake
+from shellwrap.engine.reading.cap import is_oversized
+from shellwrap.engine.shorten import Earlier, Shortened, shorten
+from shellwrap.history import folds, tools
+from shellwrap.history.formats import Context, Piece, encode
+from shellwrap.history.frames import Framed, unframe
+from shellwrap.history.record import Entry
+from shellwrap.history.tools import Ask, Kind
+from shellwrap.policy.guard import masker_for
+from shellwrap.policy.masker import Masker
+from shellwrap.request import DEFAULT_CAP, SHORT, Reader, Request
+from shellwrap.shaping import repeats
+from shellwrap.store import journal, runs
+from shellwrap.tokens import estimate
+
+LINE_NUMBER = re.compile(r"(?m)^ *\d+(?:[\t→]|: )")
+REPEAT_FOOTER = b"[repeat the call to get all of it]\n"
+UNKNOWN = Ask(Kind.VOICE, "", ())  # a result whose call only the provider has
+
+
+@dataclass(frozen=True)
+class Place:
+    """Whose conversation it is, and where."""
+
+    reader: str
+    folder: str
+    config: Config
+    secrets: Sequence[str] | None  # in place of those on disk
+    store: bool
+
+
+def tokens(text: str) -> int:
+    return estimate(encode(text))
+
+
+class Arrivals:
+    """Takes in the new pieces of one request."""
+
+    def __init__(self, place: Place, context: Context, entries: dict[str, Entry]) -> None:
+        """`entries` are those that the model can see, and grow as pieces are taken in."""
+        self.place = place
+        self.context = context
+        self.entries = entries
+        self.can_recall = tools.can_recall(context.tool_names())
+        self.maskers: dict[str, Masker] = {}
+
+    def ask(self, piece: Piece) -> Ask:
+        return tools.ask_of(piece.call, self.place.folder) if piece.call else UNKNOWN
+
+    def mask(self, text: str, ask: Ask = UNKNOWN) -> str:
+        if not (masker := self.maskers.get(ask.path)):
+            masker = self.maskers[ask.path] = self.masker(ask)
+        masked = masker.mask(data := encode(text))
+        return text if masked == data else masked.decode(errors="replace")
+
+    def masker(self, ask: Ask) -> Masker:
+        place = self.place
+        if place.secrets is None:
+            return masker_for(place.config, place.folder, path=ask.path, save=place.store)
+        masker = Masker()
+        masker.add(place.secrets)
+        return masker
+
+    def as_it_is(self, piece: Piece, born: int) -> Entry:
+        entry = Entry(born, tokens=tokens(piece.text), is_lasting=True)
+        if not piece.call:
+            return entry
+        ask = self.ask(piece)
+        entry.is_lasting = ask.instructs or ask.is_recall
+        entry.subject, entry.labels = repeats.checksum(ask.command), folds.labels_of(ask.names)
+        return entry
+
+    def masked(self, piece: Piece, born: int) -> Entry:
+        return sending(self.as_it_is(piece, born), piece, self.original(piece))
+
+    def original(self, piece: Piece) -> str:
+        """All of its text that the model may see."""
+        ask = self.ask(piece)
+        framed = unframe(piece.text)
+        if framed.fields and (output := self.mask(framed.output, ask)) != framed.output:
+            return self.mask(framed.around(output), ask)  # JSON's escapes can disguise a secret
+        return self.mask(piece.text, ask)
+
+    def shaped(self, piece: Piece, born: int, may_fold: bool) -> Entry:
+        entry, ask, text = self.as_it_is(piece, born), self.ask(piece), self.original(piece)
+        if not piece.call:
+            return sending(entry, piece, text)
+        framed = unframe(text, piece.failed)
+        entry.session = framed.session
+        if self.place.store and not ask.is_recall:
+            subject = ask.path if ask.kind is Kind.READ else self.mask(ask.names[0])
+            kind = piece.call.name if ask.kind in (Kind.OTHER, Kind.VOICE) else ask.kind.value
+            journal.add(self.place.reader, journal.Result(kind, subject, text, self.place.folder))
+        if ask.kind is Kind.READ and folds.UNCHANGED.match(text):
+            return sending(entry, piece, self.unchanged_file(entry, ask) or text)
+        output = framed.output
+        if folds.SHAPED.search(output):
+            output = self.with_true_folds(output, entry, ask, may_fold)
+        elif not (ask.kind is Kind.VOICE or ask.is_ours or self.is_owed_whole(entry, piece)):
+            output = self.shorten(framed, entry, self.resolved(ask, piece), may_fold)
+        return sending(entry, piece, text if output == framed.output else framed.around(output))
+
+    def resolved(self, ask: Ask, piece: Piece) -> Ask:
+        """A poll prints what the command that it follows prints, but is no new run of it."""
+        for earlier in reversed(self.context.pieces) if ask.polled else ():
+            entry = self.entries.get(earlier.key)
+            if entry and entry.session == ask.polled and not (start := self.ask(earlier)).polled:
+                return ask._replace(command=f"{start.command}\n# {piece.key!a}")
+        return ask
+
+    def is_owed_whole(self, entry: Entry, piece: Piece) -> bool:
+        """Whoever asks again for what was left out wants all of it."""
+        name = piece.call.name if piece.call else ""
+        if not self.can_recall and not tools.is_safe_to_repeat(name):
+            return True
+        same = self.last_runs(entry.born).get(entry.subject, [])
+        if not self.can_recall and any(it.runs or it.trimmed for it in same):
+            entry.is_lasting = True
+            return True
+        is_shell = bool(tools.SHELLS.fullmatch(name))
+        just_cut = [it for it in same if it.runs and it.born == entry.born - 1]
+        return any(it.sources or not is_shell for it in just_cut)
+
+    def last_runs(self, before: int) -> dict[int, list[Entry]]:
+        """For each command, the pieces of its latest result."""
+        latest: dict[int, list[Entry]] = {}
+        for entry in self.entries.values():
+            if entry.born < before:
+                same = [it for it in latest.get(entry.subject, ()) if it.born == entry.born]
+                latest[entry.subject] = [*same, entry]
+        return latest
+
+    def foldable(self, born: int) -> dict[str, Entry]:
+        """A reader takes a command's name to mean its last output, so that must be in sight."""
+        lost = {
+            subject
+            for subject, pieces in self.last_runs(born).items()
+            if not any(it.showing and not it.trimmed for it in pieces)
+        }
+        return {
+            key: entry
+            for key, entry in self.entries.items()
+            if entry.showing and not entry.trimmed and entry.subject not in lost
+        }
+
+    def unchanged_file(self, entry: Entry, ask: Ask) -> str | None:
+        """The text that the client says the model has, if it has not."""
+        for piece in reversed(self.context.pieces):
+            earlier = self.entries.get(piece.key)
+            is_same = earlier and earlier.subject == entry.subject and not piece.failed
+            if earlier and is_same and (earlier.sent or not folds.UNCHANGED.match(piece.text)):
+                if not earlier.trimmed and not (earlier.runs and not earlier.sources):
+                    entry.sources = [piece.key]
+                    return None
+                if not folds.UNCHANGED.match(piece.text):
+                    return self.whole(piece)
+        return None
+
+    def whole(self, piece: Piece) -> str:
+        """Its masked text, standing on no other."""
+        framed, ask = unframe(text := self.original(piece)), self.ask(piece)
+        output = folds.unfolded(framed.output, ask.first or 1, self.mask)
+        return text if output == framed.output else framed.around(output)
+
+    def with_true_folds(self, output: str, entry: Entry, ask: Ask, may_fold: bool) -> str:
+        """The shell route has shaped it already, not knowing what was trimmed."""
+        claims = folds.claimed(output, entry.labels)
+        if may_fold and folds.hold(claims, self.entries):
+            entry.sources = folds.sources(claims, self.entries)
+            return output
+        return folds.unfolded(output, ask.first or 1, self.mask)
+
+    def intake(self, framed: Framed, ask: Ask) -> tuple[Request, bytes]:
+        """The output without terminal codes and forbidden lines, as the store would have it."""
+        command, output = ask.command, framed.output
+        if ask.kind is Kind.READ and not ask.first:
+            plain = LINE_NUMBER.sub("", output)
+            if is_oversized(ask.path, len(encode(plain)), self.place.config):
+                command, output = f"cat {shlex.quote(ask.path)}", plain
+        # The client has applied its own cap by now.
+        reader = Reader(cap=max(DEFAULT_CAP, 2 * len(output)))
+        request = Request(command, self.place.config, reader, store=self.place.store)
+        if ask.kind not in (Kind.SHELL, Kind.SEARCH):
+            return request, encode(output)
+        intake = Intake(request, guard_for(request))
+        return request, intake.feed(encode(output)) + intake.close()
+
+    def shorten(self, framed: Framed, entry: Entry, ask: Ask, may_fold: bool) -> str:
+        request, data = self.intake(framed, ask)
+        visible = self.foldable(entry.born) if may_fold and len(data) >= SHORT else {}
+        showings = [it.showing for it in visible.values() if it.showing]
+        if len(data) < SHORT:
+            shortened = Shortened(data)
+        else:
+            shortened = shorten(data, request, framed.exit_code, earlier=Earlier(showings=showings))
+            label = repeats.label_of(self.mask(ask.names[0]))
+            entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
+            entry.showing = repeats.showing_of(shortened.lines, request, label)
+        if shortened.text == data and (ask.kind is Kind.READ or data == encode(framed.output)):
+            return framed.output
+        shown = self.recallable(data, shortened).decode(errors="replace")
+        entry.runs = [shortened.id] if shortened.id else []
+        entry.sources = folds.sources(folds.claimed(shown, entry.labels), visible)
+        return shown
+
+    def recallable(self, data: bytes, shortened: Shortened) -> bytes:
+        """Raises OSError if what is left out can't be stored."""
+        if not shortened.gaps:
+            return shortened.text
+        if not self.can_recall:
+            return shortened.text[: shortened.text.rindex(b"[shellwrap recall")] + REPEAT_FOOTER
+        self.save(data, shortened.gaps)
+        return shortened.text
+
+    def store_again(self, piece: Piece, entry: Entry) -> None:
+        """The store keeps a run for days, and the client a conversation for longer."""
+        named = {*folds.RUN_ID.findall(entry.stub or ""), *entry.runs}
+        if any(not runs.find(run_id) for run_id in named):
+            framed = unframe(self.whole(piece))
+            for data in {encode(framed.output), self.intake(framed, self.ask(piece))[1]}:
+                self.save(data, [])
+
+    def save(self, data: bytes, gaps: list[tuple[int, int]]) -> str:
+        if self.place.store:
+            return runs.save(data, gaps)
+        run = runs.Run(save=False)
+        run.add(data)
+        return run.id
+
+
+def sending(entry: Entry, piece: Piece, text: str) -> Entry:
+    if text == piece.text:
+        return entry
+    size = tokens(text)
+    return replace(entry, sent=text, tokens=size, spared=entry.tokens - size)

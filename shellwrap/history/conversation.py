@@ -1,0 +1,192 @@
+"""One conversation, request by request.
+
+The broad catches are deliberate: whatever fails, the model still gets its history as last sent,
+and the new results masked.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from shellwrap.config.settings import Config, is_shaping_off, load, working_directory
+from shellwrap.errors import ShellwrapError
+from shellwrap.history import calls, record
+from shellwrap.history.arrival import Place
+from shellwrap.history.calls import Call, Pending
+from shellwrap.history.formats import Context, Json
+from shellwrap.history.models import model_named
+from shellwrap.history.record import Record, State
+from shellwrap.history.rewriting import Rewriting
+from shellwrap.history.usage import usage_of
+
+MAX_CONTEXTS = 8  # held in memory; side requests and compactions each start one
+BOUND = (
+    "this conversation's thinking is bound to what shellwrap sent: resume it through shellwrap, "
+    "or the model loses its earlier thinking"
+)
+UNRECORDED = (
+    "the store takes no writes, so a restart can't send this conversation's history as it was"
+)
+
+
+class History:
+    """Rewrites the requests of one conversation, one at a time."""
+
+    def __init__(
+        self,
+        name: str = "",
+        *,
+        folder: str | os.PathLike[str] | None = None,
+        config: Config | None = None,
+        secrets: Sequence[str] | None = None,
+        store: bool = True,
+    ) -> None:
+        """`name` is the reader's, for `recall --grep`. `secrets` replaces those found near
+        `folder`. With `store=False` nothing is written, so nothing can be recalled or resumed."""
+        path = os.path.abspath(folder or working_directory())
+        self.place = Place(name, path, config or load(path, save=store), secrets, store)
+        self.reloads = config is None
+        self.writer = record.digest(name or os.urandom(8))
+        self.records: dict[str, Record] = {}  # by anchor, the latest last
+        self.headers: dict[str, str] = {}  # to add to the latest request
+        self.pending: Pending | None = None
+        self.notices: list[str] = []  # for the user
+
+    def rewrite(self, request: Json, at: float | None = None) -> Json:
+        """The request to send, which is the same object if nothing changes. `at` is in seconds."""
+        rewriting = self.begin(request, time.time() if at is None else at)
+        if not rewriting:
+            return request
+        try:
+            rewriting.take_in(may_shape=not is_shaping_off())
+            if not is_shaping_off():
+                rewriting.trim()
+        except Exception:
+            rewriting.take_back()
+        return self.finish(rewriting)
+
+    def fallback(self, request: Json, pending: Pending | None = None) -> Json:
+        """For a request that the provider has rejected: the earlier history as last sent, and the
+        new results only masked. Later requests go on from that."""
+        pending = pending or self.pending
+        rewriting = self.begin(request, pending.at if pending else time.time())
+        if not rewriting:
+            return request
+        rewriting.pending.is_warm = bool(pending and pending.is_warm)
+        if rewriting.take_back():
+            self.stop(rewriting.record, "the provider rejected a batch")
+        return self.finish(rewriting)
+
+    def replay(self, request: Json) -> Json:
+        """For a side request: what is known as last sent, the rest masked, and nothing kept."""
+        records, pending = self.records, self.pending
+        self.records = {anchor: it.copy() for anchor, it in records.items()}
+        try:
+            rewriting = self.begin(request, time.time())
+            if not rewriting:
+                return request
+            rewriting.take_in(may_shape=False)
+            sent, self.headers = rewriting.request()
+            return sent
+        finally:
+            self.records, self.pending = records, pending
+
+    def observe(self, usage: Any, pending: Pending | None = None) -> Call | None:
+        """Take the provider's `usage` object for the latest request, or for `pending`."""
+        billed = usage_of(usage.model_dump() if hasattr(usage, "model_dump") else usage)
+        if not (pending := pending or self.pending) or not billed.context:
+            return None
+        self.pending = None if pending is self.pending else self.pending
+        call, problem = calls.settle(pending, billed)
+        if problem:
+            self.stop(pending.record, problem)
+            pending.record.forget_clearing()
+        self.save(pending.record)
+        return call
+
+    def begin(self, request: Json, at: float) -> Rewriting | None:
+        self.headers, self.pending = {}, None
+        try:
+            context = Context(request)
+        except (AttributeError, TypeError, RecursionError):
+            return None
+        if not context.pieces or not isinstance(name := request.get("model", ""), str):
+            return None
+        try:
+            if self.reloads:
+                self.place = replace(
+                    self.place, config=load(self.place.folder, save=self.place.store)
+                )
+        except ShellwrapError as error:
+            self.tell(f"the earlier settings stay in force: {error}")
+        found, is_continued = self.record_of(context)
+        model = model_named(name, self.place.config)
+        return Rewriting(self.place, context, found, model, at, is_continued)
+
+    def record_of(self, context: Context) -> tuple[Record, bool]:
+        """Also says whether we sent the request before this one, and know it from memory."""
+        anchor, *earlier = anchors = record.anchors_of(context)
+        found = self.records.pop(anchor, None)
+        is_continued = bool(found)
+        if not found:
+            found = Record(anchor, self.writer)
+            if opening := next(filter(None, map(self.records.get, earlier)), None):
+                found.take_over(opening)
+                is_continued = context.turns <= 2
+            else:
+                self.carry_over(found, context)
+        self.records[anchor] = found
+        if len(self.records) > MAX_CONTEXTS:
+            del self.records[min(self.records, key=self.worth_holding)]
+        answered = [piece.key for piece in context.pieces if piece.turn < context.turns]
+        if self.place.store and found.known(answered) < len(answered):
+            best = max([found, *record.stored(anchors)], key=lambda it: it.known(answered))
+            if best is not found:
+                found.take_over(best)
+                found.is_resumed, is_continued = True, False
+        return found, is_continued
+
+    def worth_holding(self, anchor: str) -> tuple[bool, bool]:
+        """Side requests must not push the conversation itself out."""
+        return anchor == next(reversed(self.records)), self.records[anchor].state.turns > 0
+
+    def carry_over(self, new: Record, context: Context) -> None:
+        """A compaction may keep the latest results, and the bill goes on."""
+        for old in self.records.values():
+            kept = [it.key for it in context.pieces if it.result and it.key in old.entries]
+            new.entries |= {key: old.entries[key] for key in kept}
+        if longest := max(
+            (it.state for it in self.records.values()), key=lambda it: it.billed, default=None
+        ):
+            lasting = ("calls", "billed", "saved", "counted", "guessed", "is_stopped", "base")
+            new.state = State(**{field: getattr(longest, field) for field in lasting})
+        new.forget_clearing()
+
+    def finish(self, rewriting: Rewriting) -> Json:
+        sent, self.headers = rewriting.request()
+        self.pending = rewriting.pending
+        if rewriting.record.state.is_bound and rewriting.has_edited:
+            self.tell(BOUND)
+        self.save(rewriting.record)
+        return sent
+
+    def save(self, kept: Record) -> None:
+        is_needed = kept.state.turns > 0 or any(it.sent is not None for it in kept.entries.values())
+        try:
+            if self.place.store and is_needed:
+                kept.save()
+        except OSError:
+            self.tell(UNRECORDED)
+
+    def stop(self, kept: Record, reason: str) -> None:
+        if not kept.state.is_stopped:
+            self.tell(f"trimming has stopped for this conversation: {reason}")
+        kept.state.is_stopped = True
+
+    def tell(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)

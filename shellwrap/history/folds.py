@@ -1,0 +1,79 @@
+"""Keep folds true: know what each points at, and give the lines back where that is gone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+
+from shellwrap.history.record import Entry
+from shellwrap.shaping.repeats import CLAIM, checksum, label_of
+from shellwrap.store import runs
+
+MARKER = re.compile(r"(?m)^( *\d+[\t→])?\[cut (\d+)(?:-(\d+))?: (.*)\]$")
+RUN_ID = re.compile(r"shellwrap recall (\d{12})")
+# What the shell route and the read hook say where they have left something out.
+SHAPED = re.compile(r"(?m)^(?: *\d+[\t→])?\[.*(?:shellwrap (?:recall|read) |too large to show)")
+# Claude Code's own fold.
+UNCHANGED = re.compile(r"(?i)(?:<system-reminder>\s*)?[^\n]{0,40}file unchanged since")
+
+
+def labels_of(names: Iterable[str]) -> list[int]:
+    return [*dict.fromkeys(checksum(label_of(name)) for name in names)]
+
+
+def claimed(text: str, own: list[int]) -> list[set[int]]:
+    """For each fold in a text, the labels that its source may have."""
+    found, named = [], set(own)
+    for marker in MARKER.finditer(text):
+        if claim := CLAIM.search(marker[4]):
+            is_bare = claim[0] == "as shown before"
+            found.append({checksum(claim[1])} if claim[1] else named if is_bare else set(own))
+            named = found[-1] if "shown" in claim[0] else named
+    return found
+
+
+def sources(claims: list[set[int]], earlier: dict[str, Entry]) -> list[str]:
+    labels = set().union(*claims)
+    return [key for key, entry in earlier.items() if not labels.isdisjoint(entry.labels)]
+
+
+def hold(claims: list[set[int]], earlier: dict[str, Entry]) -> bool:
+    """Whether the reader surely has what others' folds claim. Labels can't tell two runs apart."""
+    found = [sources([claim], earlier) for claim in claims]
+    return all(keys and not any(earlier[key].trimmed for key in keys) for keys in found)
+
+
+def unfolded(text: str, first: int, mask: Callable[[str], str]) -> str:
+    """With each fold's lines from the store, or failing that, as a gap that claims nothing.
+    `first` is the line at which a numbered read starts."""
+
+    def fill(marker: re.Match[str]) -> str:
+        number, start, end = marker[1], int(marker[2]), int(marker[3] or marker[2])
+        if not CLAIM.search(marker[4]) or not (run := RUN_ID.search(text, marker.start())):
+            return marker[0]
+        skipped = first - 1 if number else 0
+        lines = stored_lines(run[1])[start - skipped - 1 : end - skipped]
+        if len(lines) != end - start + 1:
+            return f"{number or ''}[cut {start}-{end}; {run[0]}]"
+        if number:
+            lines = [f"{at}{number[-1]}{line}" for at, line in enumerate(lines, start)]
+        return mask("\n".join(lines))
+
+    return MARKER.sub(fill, text)
+
+
+def stored_lines(run_id: str) -> list[str]:
+    try:
+        with open(runs.find(run_id) or "", errors="replace", newline="") as file:
+            return file.read().split("\n")
+    except OSError:
+        return []
+
+
+def pinned(entries: dict[str, Entry], leaving: Iterable[str]) -> set[str]:
+    """What the folds of the entries that stay point at. `entries` are in their order."""
+    going, needed = set(leaving), set()
+    for key, entry in reversed(entries.items()):
+        if entry.sources and not entry.trimmed and (key in needed or key not in going):
+            needed.update(entry.sources)
+    return needed

@@ -1,0 +1,63 @@
+"""Tell a tool's own output from the words that its client puts around it."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple
+
+from shellwrap.history.formats import Json
+
+HEAD = re.compile(
+    r"(?:Error: )?Exit code \d+\n"  # Claude Code
+    r"|(?:(?:Command:|Chunk ID:|Wall time|Process |Exit code:|Original token|Total output|Script )"
+    r".*\n){1,8}Output:\n\n?"  # Codex
+    r"|<path>.*</path>\n<type>file</type>\n<content>\n"  # OpenCode
+)
+# A reminder may carry what the user typed meanwhile, so all from the first one on is the client's.
+TAIL = re.compile(
+    r"\n{1,2}(?:<system-reminder>|<(?:bash|shell)_metadata>|\(.*\)\n</content>|Shell cwd was reset)"
+)
+STATUS = re.compile(r"(?:Exit code:?|exited with code) -?(\d{1,3})")
+RUNNING = re.compile(r"running with (?:session|cell) ID (\w+)")
+BOOKKEEPING = re.compile(r"(?m)^(?:Command:|Chunk ID|Wall time|Original |Total |Output:$|$).*\n")
+
+
+class Framed(NamedTuple):
+    head: str
+    output: str
+    tail: str
+    exit_code: int
+    session: str  # under which the command runs on
+    fields: Json | None = None  # the object that holds the output, where a script printed one
+
+    def around(self, output: str) -> str:
+        if self.fields:
+            fields = self.fields | {"output": output}
+            output = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+        return self.head + output + self.tail
+
+    def briefly_around(self, output: str) -> str:
+        """With the outcome, and without the client's timings and counts."""
+        status = f"Exit code {self.exit_code}\n" if self.fields and self.exit_code else ""
+        return BOOKKEEPING.sub("", self.head) + status + output + self.tail
+
+
+def unframe(text: str, failed: bool = False) -> Framed:
+    head = found[0] if (found := HEAD.match(text)) else ""
+    end = found.start() if (found := TAIL.search(text, len(head))) else len(text)
+    end = 0 if text.startswith("<system-reminder>") else end
+    output, status, running = text[len(head) : end], STATUS.search(head), RUNNING.search(head)
+    exit_code, session = int(status[1]) if status else int(failed), running[1] if running else ""
+    if fields := command_result(output):
+        output, session = fields["output"], session or str(fields.get("session_id") or "")
+        exit_code = abs(code) if type(code := fields.get("exit_code")) is int else exit_code
+    return Framed(head, output, text[end:], exit_code, session, fields)
+
+
+def command_result(text: str) -> Json | None:
+    try:
+        fields = json.loads(text) if text.startswith(('{"chunk_id"', '{"output"')) else {}
+    except (ValueError, RecursionError):
+        return None
+    return fields if isinstance(fields.get("output"), str) else None

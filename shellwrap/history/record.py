@@ -1,0 +1,154 @@
+"""What was sent of one context, kept so that a restart, a resume or a fork sends the same."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from shellwrap.history.formats import Context
+from shellwrap.store import bounds, folder
+
+PART = "histories"
+MAX_CANDIDATES = 16  # records of one beginning that are read, newest first
+
+
+@dataclass
+class Entry:
+    """One piece of text. The client keeps the original, so that is never written here."""
+
+    born: int  # the call that first carried it
+    sent: str | None = None  # in its place; None for the original
+    tokens: int = 0  # as sent
+    spared: int = 0  # tokens fewer than the original's
+    is_lasting: bool = False  # instructions, and what the agent asked to have back
+    subject: int = 0  # a checksum of the command, equal for a repeat
+    labels: list[int] = field(default_factory=list)  # checksums of the names that folds give it
+    session: str = ""  # under which its command runs on
+    showing: dict[str, Any] | None = None
+    sources: list[str] = field(default_factory=list)  # the keys of what its folds point at
+    runs: list[str] = field(default_factory=list)  # the ids that we told the reader to recall
+    trimmed: int = 0  # the call from which it is a stub, or cleared by the provider
+    stub: str | None = None
+    freed: int = 0  # tokens, by that
+
+
+@dataclass
+class State:
+    calls: int = 0  # retries and side requests are not counted
+    turns: int = -1  # replies in the latest request
+    at: float | None = None  # of that request
+    ttl: int = 0  # of the cache that it left
+    is_bound: bool = False  # thinking has been bound to this history
+    is_stopped: bool = False  # the usage has contradicted a plan
+    rent: float = 0  # paid on stale results since the last batch
+    billed: float = 0
+    saved: float = 0
+    context: int = 0  # tokens of the latest call that was observed, and the next three of it
+    output: int = 0
+    spared: int = 0
+    estimated: int = 0
+    base: int = 0  # tokens of the system text and tools, which an edit leaves cached
+    has_hit: bool = False  # the provider has reported a cache read
+    misses: int = 0  # in a row
+    batch: int = 0  # the call of the latest one
+    counted: int = 0  # the provider's tokens for some new results, and our estimate of them
+    guessed: int = 0
+
+
+class Record:
+    """A file of JSON lines, each with the state and the entries that have changed."""
+
+    def __init__(self, anchor: str, writer: str) -> None:
+        self.name = f"{anchor}.{writer}"
+        self.state = State()
+        self.entries: dict[str, Entry] = {}
+        self.changed: set[str] = set()
+        self.path = ""  # once this process has written it
+        self.is_resumed = False  # just read from the store, which may have pruned its runs
+
+    def put(self, key: str, entry: Entry) -> None:
+        self.entries[key] = entry
+        self.changed.add(key)
+
+    def change(self, key: str, **values: Any) -> None:
+        self.put(key, replace(self.entries[key], **values))
+
+    def known(self, keys: Iterable[str]) -> int:
+        return sum(key in self.entries for key in keys)
+
+    def take_over(self, other: Record) -> None:
+        self.state, self.entries, self.path = replace(other.state), dict(other.entries), ""
+
+    def copy(self) -> Record:
+        copy = Record("", "")
+        copy.take_over(self)
+        return copy
+
+    def forget_clearing(self) -> None:
+        for key in [key for key, it in self.entries.items() if it.trimmed and not it.stub]:
+            self.change(key, trimmed=0, freed=0)
+
+    def line(self, keys: Iterable[str]) -> bytes:
+        """Its leading newline ends a line that a full disk or a kill left unfinished."""
+        entries = {key: {k: v for k, v in vars(self.entries[key]).items() if v} for key in keys}
+        return b"\n" + json.dumps([vars(self.state), entries], separators=(",", ":")).encode()
+
+    def save(self) -> None:
+        """Raises OSError if there is nowhere to write."""
+        if self.path and os.path.exists(self.path):
+            with open(self.path, "ab") as file:
+                file.write(self.line(self.changed))
+        elif records := folder.writable(PART):
+            folder.replace(path := os.path.join(records, self.name), self.line(self.entries))
+            self.path = path
+            bounds.prune_sometimes(os.path.dirname(records))
+        else:
+            raise OSError("no writable store")
+        self.changed.clear()
+
+
+def load(path: str) -> Record:
+    record = Record("", "")
+    try:
+        with open(path, "rb") as file:
+            lines = file.readlines()
+    except OSError:
+        return record
+    for line in lines:
+        try:
+            state, entries = json.loads(line)
+            record.entries |= {key: Entry(**{"born": 0} | it) for key, it in entries.items()}
+            record.state = State(**state)
+        except (ValueError, TypeError, AttributeError):
+            continue
+    return record
+
+
+def stored(anchors: Iterable[str]) -> Iterator[Record]:
+    """The records of the contexts that begin so: this one's, or those of its parent and forks."""
+    starts = tuple(f"{anchor}." for anchor in anchors)
+    for records in folder.readable(PART):
+        names = [name for name in folder.names_in(records) if name.startswith(starts)]
+        paths = sorted((os.path.join(records, name) for name in names), key=changed_at)
+        yield from map(load, paths[::-1][:MAX_CANDIDATES])
+
+
+def changed_at(path: str) -> float:
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
+
+
+def anchors_of(context: Context) -> list[str]:
+    """A context is known by the model's first reply in it, and until then by its last text."""
+    opening = digest([piece.key for piece in context.pieces if not piece.turn][-1:])
+    return [digest(context.first_reply), opening] if context.turns else [opening]

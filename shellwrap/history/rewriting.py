@@ -1,0 +1,209 @@
+"""Take one request through its steps: take in what is new, trim, and put the texts in."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from shellwrap.history import stubs, trimming
+from shellwrap.history.arrival import Arrivals, Place, tokens
+from shellwrap.history.calls import Pending
+from shellwrap.history.formats import Context, Json, Path, Piece, with_values
+from shellwrap.history.models import Model, own_prices
+from shellwrap.history.record import Entry, Record
+
+PLACEHOLDER = 5  # tokens that the provider leaves of a cleared result
+WITHHELD = "[shellwrap could not mask this text, so it is withheld]"
+
+
+class Rewriting:
+    def __init__(
+        self,
+        place: Place,
+        context: Context,
+        record: Record,
+        model: Model,
+        at: float,
+        is_continued: bool,
+    ) -> None:
+        self.place, self.context, self.record, self.model = place, context, record, model
+        self.is_continued = is_continued
+        self.state = state = record.state
+        self.seen: dict[str, Entry] = {}  # what the model sees of the pieces so far
+        self.arrivals = Arrivals(place, context, self.seen)
+        self.has_edited = False
+        self.sent_turns = state.turns
+        self.is_new_call = context.turns != state.turns
+        self.has_expired = state.at is not None and at - state.at > state.ttl
+        is_warm = state.at is not None and not self.has_expired
+        is_cached = bool(context.markers) or not context.has_result_blocks
+        self.pending = Pending(record, model, at, is_warm, is_cached)
+        state.calls += self.is_new_call
+        state.turns, state.at, state.ttl = context.turns, at, trimming.ttl_of(context, model)
+        state.is_bound |= self.binds()
+        self.is_checked = bool(context.request.get("safeguards"))
+
+    def binds(self) -> bool:
+        """A model that only the user's file knows is taken to bind Anthropic's thinking alone."""
+        own = own_prices(self.model.name, self.place.config)
+        if own and not self.model.is_known and "binds_thinking" not in own:
+            return self.context.has_signature or "thinking" in self.context.request
+        return self.model.binds_thinking
+
+    def take_in(self, may_shape: bool) -> None:
+        self.forget_what_was_replaced()
+        self.seen.clear()
+        for number, piece in enumerate(self.context.pieces):
+            if number == self.context.summarised:
+                self.seen.clear()
+            entry = self.record.entries.get(piece.key)
+            if not entry:
+                self.record.put(piece.key, self.first_sight(piece, may_shape))
+            elif not entry.trimmed and not all(key in self.seen for key in entry.sources):
+                self.record.put(piece.key, self.without_folds(piece, entry))
+            elif self.record.is_resumed and (entry.runs or entry.stub):
+                with suppress(Exception):
+                    self.arrivals.store_again(piece, entry)
+            self.seen[piece.key] = self.record.entries[piece.key]
+        self.record.is_resumed = False
+
+    def forget_what_was_replaced(self) -> None:
+        """If the client went on without us and has dropped the thinking from before that, all
+        that it has left is bound to its own bytes."""
+        context, entries = self.context, self.record.entries
+        first = context.thinking[0] if context.thinking and self.state.is_bound else 0
+        before = [piece for piece in context.pieces if piece.turn < first]
+        if any(it.result and it.key not in entries and it.turn > self.sent_turns for it in before):
+            for piece in before:
+                entries.pop(piece.key, None)
+            self.sent_turns, self.is_continued = -1, False
+
+    def first_sight(self, piece: Piece, may_shape: bool) -> Entry:
+        context, calls = self.context, self.state.calls
+        later = context.turns - piece.turn
+        if later and piece.turn <= self.sent_turns:  # the client has changed its own history
+            return self.masked(piece, calls - later)
+        # Some clients put each of one reply's calls before its own result.
+        has_thought = bool(context.thinking) and context.thinking[-1] > piece.turn
+        if later and (has_thought or not self.is_continued):
+            return self.arrivals.as_it_is(piece, calls - later)
+        for may_fold in (not trimming.provider_forgets(context.request), False)[: 2 * may_shape]:
+            try:
+                return self.arrivals.shaped(piece, calls, may_fold)
+            except Exception:  # no store, or a fault of ours
+                continue
+        return self.masked(piece, calls)
+
+    def masked(self, piece: Piece, born: int) -> Entry:
+        try:
+            return self.arrivals.masked(piece, born)
+        except Exception:
+            return Entry(born, WITHHELD, is_lasting=True)
+
+    def without_folds(self, piece: Piece, entry: Entry) -> Entry:
+        """The client has removed their source, so what follows is new to the provider anyway."""
+        try:
+            return self.arrivals.shaped(piece, entry.born, may_fold=False)
+        except Exception:
+            return self.masked(piece, entry.born)
+
+    def trim(self) -> None:
+        settings, request = trimming.settings_of(self.place.config), self.context.request
+        if not settings.trim or self.is_checked or self.state.is_stopped:
+            return
+        if not (self.is_new_call or self.has_expired):
+            return
+        plan = trimming.Plan(self.context, self.seen, self.state, self.model, settings)
+        if not self.state.is_bound:
+            self.stub(plan.to_stub(self.arrivals.can_recall, self.has_expired))
+        elif self.can_clear() and not trimming.provider_forgets(request):
+            for piece in plan.to_clear(self.has_expired):
+                self.mark_trimmed(piece, None, PLACEHOLDER)
+
+    def can_clear(self) -> bool:
+        """Only the Messages API has it, and a gateway may take that model in another."""
+        own = self.context.request.get("context_management") or {}
+        return self.model.clears and self.context.has_result_blocks and isinstance(own, dict)
+
+    def stub(self, stale: list[Piece]) -> None:
+        if not stale:
+            return
+        going = {piece.key for piece in stale}
+        staying = [self.text_of(it) for it in self.context.pieces if it.key not in going]
+        elsewhere = stubs.words_in([*staying, *map(str, self.context.calls.values())])
+        try:
+            # A name that several hold stays with the newest.
+            made = [
+                (piece, stubs.stub_of(piece, self.text_of(piece), elsewhere, self.arrivals))
+                for piece in reversed(stale)
+            ]
+        except OSError:
+            return
+        for piece, stub in made:
+            self.mark_trimmed(piece, stub, tokens(stub))
+
+    def mark_trimmed(self, piece: Piece, stub: str | None, left: int) -> None:
+        freed = max(0, self.seen[piece.key].tokens - left)
+        self.record.change(piece.key, trimmed=self.state.calls, stub=stub, freed=freed)
+        self.seen[piece.key] = self.record.entries[piece.key]
+        self.state.batch, self.state.rent = self.state.calls, 0
+
+    def take_back(self) -> bool:
+        """Undo all that this call has done but masking. True if that included a batch."""
+        calls, had_batch = self.state.calls, False
+        for piece in self.context.pieces:
+            if (entry := self.record.entries.get(piece.key)) and entry.born == calls:
+                self.record.put(piece.key, self.masked(piece, calls))
+            elif entry and entry.trimmed == calls:
+                self.record.change(piece.key, trimmed=0, stub=None, freed=0)
+                had_batch = True
+        self.take_in(may_shape=False)
+        return had_batch
+
+    def text_of(self, piece: Piece) -> str:
+        entry = self.record.entries[piece.key]
+        if entry.stub and not self.is_checked:
+            return entry.stub
+        return piece.text if entry.sent is None else entry.sent
+
+    def request(self) -> tuple[Json, dict[str, str]]:
+        """What to send, and the headers that it needs."""
+        pieces, entries = self.context.pieces, self.record.entries
+        values: list[tuple[Path, Any]] = [
+            (piece.path, text) for piece in pieces if (text := self.text_of(piece)) != piece.text
+        ]
+        self.has_edited = bool(values)
+        cleared = [it for it in pieces if entries[it.key].trimmed and not entries[it.key].stub]
+        clears = bool(cleared) and not self.is_checked and self.can_clear()
+        if clears:
+            values.append((("context_management",), trimming.with_clearing(self.context, cleared)))
+        self.count(clears)
+        return with_values(self.context.request, values), dict(trimming.BETA) if clears else {}
+
+    def count(self, clears: bool) -> None:
+        pending, calls = self.pending, self.state.calls
+        for piece in self.context.pieces:
+            entry = self.record.entries[piece.key]
+            freed = entry.freed * (not self.is_checked and (clears or bool(entry.stub)))
+            pending.estimated += entry.tokens - freed
+            pending.spared += entry.spared + freed
+            pending.trimmed += entry.trimmed == calls
+            pending.freed += freed * (entry.trimmed == calls)
+            if entry.born == calls:
+                self.count_new(piece, entry)
+        if not self.context.turns:
+            prompts = [it for it in self.context.pieces if it.path[0] in ("messages", "input")]
+            pending.opening = sum(self.record.entries[it.key].tokens for it in prompts)
+
+    def count_new(self, piece: Piece, entry: Entry) -> None:
+        is_masked = (entry.sent or "").count("[masked") > piece.text.count("[masked")
+        self.pending.masked += is_masked
+        self.pending.shaped += entry.spared > 0 and (bool(entry.runs) or not is_masked)
+        if piece.call and entry.is_lasting and (ask := self.arrivals.ask(piece)).is_recall:
+            ids = {run for it in self.seen.values() for run in it.runs}
+            stubbed = "".join(it.stub or "" for it in self.seen.values())
+            named = re.findall(r"\d{12}", ask.command)
+            if not named or any(run in ids or run in stubbed for run in named):
+                self.pending.recalls += 1
+                self.record.change(piece.key, spared=-entry.tokens)

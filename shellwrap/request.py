@@ -15,6 +15,7 @@ PROGRAM = "shellwrap"
 SHORT = 1_000  # bytes; shorter output is never cut
 DEFAULT_CAP = 30_000
 COUNT_BYTES = ("codex", "opencode")  # other clients count characters, as JavaScript does
+SHOW_IMAGES = ("claude",)
 PREVIEW = {"claude": 2048}  # all that the model gets of a successful output past the cap
 
 
@@ -41,12 +42,18 @@ class Reader:
         self.name = name  # whose steps and retries are counted; empty if unknown
         self.hides_exit_code = hides_exit_code
         self.may_parse = may_parse  # a script may parse it: shorten only tests, builds, installs
+        self.takes_events = False  # each line of standard output is one, and can't wait
         self.is_agent = False  # known to be one, so a terminal does not mean a person
         self.program = PROGRAM  # as the reader must type it: a path if we are not on their PATH
         self.collects_in: Callable[[str], bool] | None = None  # the client's own output files
 
     def cap_after(self, exit_code: int | None) -> int:
         return self.failure_cap if exit_code else self.cap
+
+    def is_image(self, start: bytes) -> bool:
+        """Whether the client shows a line that starts so as an image, if it is all the output."""
+        kind, found, _ = start[:100].lstrip().lower().partition(b";base64,")
+        return self.client in SHOW_IMAGES and bool(found) and kind.startswith(b"data:image/")
 
     def size_of(self, data: bytes) -> int:
         """In the unit of the cap."""

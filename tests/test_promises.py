@@ -248,7 +248,7 @@ FAULTS = [
     *("engine.shorten.Selection.__init__", "engine.shorten.Selection.with_footer"),
     *("shaping.sections.select", "shaping.layout.fit", "shaping.job.Job.prepare"),
     *("shaping.sieve.Sieve.sift", "shaping.sieve.Sieve.lines", "shaping.binary.leave_out"),
-    *("engine.pace.Pace.__init__", "engine.pace.Pace.is_due", "shaping.repeats.showing_of"),
+    *("engine.pace.Pace.__init__", "engine.pace.Pace.is_late", "shaping.repeats.showing_of"),
     *("store.runs.Run.add", "store.runs.Run.commit", "store.notes.Notebook.update"),
     *("store.memory.Memory.recollect", "store.memory.Memory.advance"),
     *("engine.limits.loop_warning", "store.ledger.record", "store.bounds.prune_sometimes"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 
 from shellwrap.clients import reader, wrappers
@@ -47,11 +48,17 @@ def serve(client: str, argv: list[str]) -> int:
     elif client == "claude" and PROGRAM in command:
         argv[-1] = wrappers.before_claudes_command(argv[-1], ON_PATH)
     call = reader.call_of(client)
+    call.reader.takes_events = client == "claude" and is_monitor()
     status = execute.execute_script(argv, command, reader.remember(call.reader, call.context))
     is_late = call.patience is not None and time.monotonic() - started + HEAD_START > call.patience
     if is_late and call.reader.memory:
         call.reader.memory.forget()  # the model may never ask for the rest
     return status
+
+
+def is_monitor() -> bool:
+    """Claude Code's Monitor tool gives each stream a socket, where its Bash tool gives one file."""
+    return stat.S_ISSOCK(os.fstat(1).st_mode) and not os.path.sameopenfile(1, 2)
 
 
 def own_command(client: str, shell: str, script: str) -> str | None:

@@ -104,6 +104,8 @@ def execute(
             child = person.Attended()
             run.sink_for = lambda stream: PersonView(child, stream)
             return run.stand_in(child)
+    if request.reader.takes_events:
+        return run.stand_in_with_errors_aside(Child((1,), on_terminal, apart))
     return run.stand_in(Child((1, 2) if merge_stderr else (1,), on_terminal, apart))
 
 
@@ -189,6 +191,17 @@ class Execution:
         if child.status and -child.status in caught.seen and status != TIMED_OUT:
             signals.die_of(-child.status)
         return status
+
+    def stand_in_with_errors_aside(self, child: Child) -> int:
+        from shellwrap.engine.aside import Aside
+        from shellwrap.engine.intake import Intake
+
+        intake = Intake(self.request, check.guard_for(self.request, self.survey))
+        aside = Aside(child, intake, write_stderr)
+        try:
+            return self.stand_in(child)
+        finally:
+            aside.close()
 
     def supervise(self, child: Child, caught: signals.Signals | None = None) -> int:
         try:

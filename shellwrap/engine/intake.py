@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from shellwrap.formats.terminal.render import Renderer
 from shellwrap.policy import files
-from shellwrap.shaping import binary
-from shellwrap.shaping.binary import SNIFF
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +12,7 @@ if TYPE_CHECKING:
     from shellwrap.policy.guard import Guard
     from shellwrap.request import Request
 
+SNIFF = 1_000  # bytes that are looked at to tell binary from text
 SPARE = 256 * 1024  # raw bytes kept, in case the renderer fails while it holds them
 
 
@@ -45,8 +44,7 @@ class Intake:
         if not self.start:
             return b""
         data, self.start = self.start, None
-        is_binary = len(data) > 16 and bool(binary.kind_of(data[:SNIFF]))
-        self.is_verbatim = is_binary or self.request.is_rendered
+        self.is_verbatim = is_binary(data[:SNIFF]) or self.request.is_rendered
         self.is_plain_diff = b"\ndiff --git " in b"\n" + data[:SNIFF]
         return self.feed(data)
 
@@ -82,9 +80,9 @@ class Intake:
             text = b"\n".join(self.spare.split(b"\n")[-1 - max(self.unreleased, 0) :])
         return self.guard.feed(text)
 
-    def settle(self) -> bytes:
+    def settle(self, keep_display: bool) -> bytes:
         """Release the finished lines."""
-        return self.release() + self.rendered(self.renderer.settle)
+        return self.release() + self.rendered(lambda: self.renderer.settle(keep_display))
 
     def flush(self) -> bytes:
         """Release the unfinished line too, but not what may be the start of a secret."""
@@ -94,6 +92,14 @@ class Intake:
 
     def close(self) -> bytes:
         return self.flush() + self.guard.flush()
+
+
+def is_binary(start: bytes) -> bool:
+    if len(start) <= 16 or min(start.translate(None, b"\t\n\r\x1b") + b" ") >= ord(" "):
+        return False
+    from shellwrap.shaping.binary import kind_of
+
+    return bool(kind_of(start))
 
 
 def reads_in(command: str, is_plain_diff: bool) -> tuple[bool, bool]:

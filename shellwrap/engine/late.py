@@ -19,7 +19,8 @@ def leave_to(waiting: keeper.Keeper, request: Request) -> str:
     unread.reader = Reader()
     waiting.hand_over(__name__, pickle.dumps((unread, run_id)))
     if run_id:
-        return f"[still running in the background; later output: shellwrap recall {run_id}]"
+        recall = f"{request.reader.program} recall {run_id}"
+        return f"[still running in the background; later output: {recall}]"
     return "[still running in the background; later output can't be stored, so redirect it]"
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from shellwrap.policy.guard import Guard
     from shellwrap.request import Request
 
+MAX_IMAGE = 20 * 1024**2  # bytes
 SLOW_TO_LOAD = (
     *("re", "shellwrap.shaping.forms", "shellwrap.shaping.report", "shellwrap.engine.shorten"),
     *("regex", "shellwrap.engine.pace", "shellwrap.shaping.repeats"),
@@ -43,19 +44,37 @@ class Stream:
         self.segment = Segment(request, request.store)
         self.printer = Printer(request, write)
         self.recorder = Recorder(request)
-        self.is_passing = request.full  # shown as it comes, unshaped
+        self.is_passing = request.full or request.reader.takes_events  # unshaped, as it comes
         self.shortened: Shortened | None = None  # the latest segment, if that was shaped
         self.pace: Pace | None = None
-        self.last_output = self.recorder.started
-        self.is_waiting = False  # some output has been neither shown nor cut
+        self.unpaced: tuple[float, bytes] | None = None  # when output began, and the latest
+        self.image: bytearray | None = None  # all the output, while it may be one image
 
     def feed(self, data: bytes) -> None:
-        self.last_output, self.is_waiting = time.monotonic(), True
+        now = time.monotonic()
         for at in range(0, len(data), PIECE):
             self.take(self.intake.feed(data[at : at + PIECE]))
+        if self.pace:
+            self.pace.note_output(data, now)
+        else:
+            self.unpaced = (self.unpaced[0] if self.unpaced else now), data
 
     def take(self, data: bytes) -> None:
+        if not (self.recorder.size or self.is_passing) and self.request.reader.is_image(data):
+            self.image = bytearray()
         self.recorder.add(data)
+        if self.image is None:
+            self.hold(data)
+            return
+        self.image += data
+        if len(self.image) > MAX_IMAGE or b"\n" in self.image[-len(data) - 2 :].strip():
+            self.take_image_as_text()
+
+    def take_image_as_text(self) -> None:
+        text, self.image = bytes(self.image or b""), None
+        self.hold(text)
+
+    def hold(self, data: bytes) -> None:
         if self.is_passing:
             self.printer.print(data)
             return
@@ -66,24 +85,37 @@ class Stream:
 
     def tick(self) -> None:
         """Call several times a second while the command runs, with or without new output."""
-        if self.is_waiting and self.pace and self.pace.wants_look():
-            self.take(self.intake.settle())
+        if not self.unpaced:
+            return
         try:
-            is_due = not self.is_passing and self.is_due()
+            from shellwrap.engine.pace import Pace
+
+            self.pace = self.pace or Pace(*self.unpaced)
+            step = self.due_step(self.pace, time.monotonic())
         except Exception:
             self.give_up()
+            step = self.flush
+        if step:
+            step()
+
+    def due_step(self, pace: Pace, now: float) -> Callable[[], None] | None:
+        is_late, is_drawing = pace.is_late(now), pace.is_drawing(now)
+        if pace.is_quiet(self.intake.renderer.has_display, now):
+            return self.flush
+        if is_late:
+            return lambda: self.flush_lines(pace, is_drawing, now)
         if self.is_passing:
-            self.take(self.intake.flush())
-        elif is_due:
-            self.flush(whole_lines=bool(self.pace and self.pace.due))
+            return (lambda: self.take(self.intake.settle(True))) if is_drawing else self.flush
+        return None
 
-    def is_due(self) -> bool:
-        if not self.pace:
-            from shellwrap.engine.pace import Pace
-            from shellwrap.shell import intent
-
-            self.pace = Pace(self.recorder.started, intent.steps(self.request.command))
-        return self.is_waiting and self.pace.is_due(self.segment, self.last_output)
+    def flush_lines(self, pace: Pace, is_drawing: bool, now: float) -> None:
+        """Leave the unfinished line and a live display for later, if there is more to show."""
+        self.take(self.intake.settle(is_drawing))
+        if not self.segment.size:
+            self.flush()
+            return
+        self.show(None, b"")
+        pace.note_lines_shown(is_drawing and self.intake.renderer.has_display, now)
 
     def warm_up(self) -> Iterator[object]:
         """Load what shaping needs while the command keeps the agent waiting anyway. Each step
@@ -100,17 +132,19 @@ class Stream:
         except Exception:  # it will fail again where it is needed, and be dealt with there
             return
 
-    def flush(self, whole_lines: bool = False) -> None:
-        """Show everything so far. News need not split the line that is being printed."""
-        self.take(self.intake.settle() if whole_lines else self.intake.flush())
-        self.show(None, b"")
-        self.is_waiting = whole_lines
+    def flush(self) -> None:
+        """Show everything so far."""
         if self.pace:
-            self.pace.note_flush(self.printer.tokens)
+            self.pace.note_everything_shown(self.intake.renderer.has_display)
+        self.take(self.intake.flush())
+        self.show(None, b"")
 
     def finish(self, exit_code: int, note: str = "") -> None:
         """Show the rest and record the run. `note` is a bracketed line of ours to add."""
         self.take(self.intake.close())
+        if self.image:
+            self.is_passing = not (exit_code or note)
+            self.take_image_as_text()
         notes = os.fsencode(note and note + "\n")
         if exit_code and self.request.reader.hides_exit_code:
             notes += b"[exit code %d]\n" % exit_code

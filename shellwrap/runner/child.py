@@ -63,6 +63,7 @@ class Child:
         self.apart = apart
         self.output: int | None = None  # where we read
         self.theirs = -1  # where the command writes
+        self.errors = 2  # its standard error, unless that is one of `streams`
         self.master: int | None = None  # the terminal, unless a person has its keys
         self.stream: tuple[int, int] | None = None
         self.keeper: Keeper | None = None
@@ -99,11 +100,12 @@ class Child:
         return environment.callers()
 
     def spawn(self, argv: Sequence[str], variables: dict[str, str], output: int) -> int:
+        copies = [(self.errors, 2)] * (self.errors != 2) + [(output, it) for it in self.streams]
         return os.posix_spawnp(
             argv[0],
             list(argv),
             variables,
-            file_actions=[(os.POSIX_SPAWN_DUP2, output, stream) for stream in self.streams],
+            file_actions=[(os.POSIX_SPAWN_DUP2, *copy) for copy in copies],
             setsigdef=signals.IGNORED_BY_PYTHON,
             **own_group(self.apart),
         )

@@ -10,7 +10,7 @@ from waiting import read_until, start
 
 from shellwrap.config.settings import load
 from shellwrap.engine.stream import Stream
-from shellwrap.request import Request
+from shellwrap.request import Reader, Request
 from shellwrap.tokens import estimate
 
 NEWS = [
@@ -51,33 +51,82 @@ class Running:
 def test_news_passes_within_three_seconds_also_amid_a_flood(news, rate, monkeypatch):
     running = Running(monkeypatch)
     running.wait(5, rate)
-    running.output.pace.spent = 10_000
     running.print(news)
     running.wait(3, rate)
     assert news.encode() in running.shown and len(running.shown) < 4000
 
 
-def test_news_splits_no_line_but_silence_brings_a_prompt(monkeypatch):
+def test_a_flush_splits_no_line_but_silence_brings_a_prompt(monkeypatch):
     running = Running(monkeypatch)
-    running.wait(2)
+    running.print("connecting")
+    running.wait(1.5)
     running.output.feed(b"error: no route\nRetry? ")
     running.wait(1.5)
-    assert running.shown == b"error: no route\n"
-    running.wait(1.5)
-    assert running.shown == b"error: no route\nRetry? "
+    assert running.shown == b"connecting\nerror: no route\n"
+    running.wait(1)
+    assert running.shown.endswith(b"route\nRetry? ")
 
 
 def test_a_known_error_is_no_news(monkeypatch):
     running = Running(monkeypatch)
     running.wait(30, 20, "error: request {} timed out")
-    assert len(running.parts) == 1
+    assert len(running.parts) == 4
 
 
-def test_a_test_run_that_goes_well_is_shaped_in_one_piece(monkeypatch):
+def test_a_command_that_prints_for_two_seconds_is_shaped_in_one_piece(monkeypatch):
     running = Running(monkeypatch, "./check")
-    running.print("collected 2000 items")
-    running.wait(10, 20, "tests/test_error.py::test_{} PASSED")
+    running.wait(30)
+    running.wait(2, 20, "tests/test_error.py::test_{} PASSED")
     assert not running.parts
+
+
+@pytest.mark.parametrize("tenths", [1, 3, 7, 19, 25])
+@pytest.mark.parametrize(
+    "form",
+    ["<{}>\n", "<{}>", "\n<{}>", "\x1b[2A\x1b[J<{}>\nbuilding 1%\nlinking 2%\n"],
+    ids=["lines", "one line", "unfinished lines", "above a display"],
+)
+def test_the_first_output_waits_under_3_seconds_and_none_waits_10(form, tenths, monkeypatch):
+    running, printed = Running(monkeypatch), {}
+    for step in range(400):
+        if step % tenths == 0:
+            running.output.feed(form.format(step).encode())
+            printed[b"<%d>" % step] = running.now
+        running.wait(0.1)
+        for text, moment in printed.items():
+            assert text in running.shown or running.now - moment < (9.5 if moment else 2.6)
+
+
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize("pause", [0.2, 0.7, 3])
+def test_a_live_display_is_not_shown_at_each_flush(pause, full, monkeypatch):
+    running = Running(monkeypatch, full=full)
+    for part in range(int(20 / pause)):
+        running.print(f"Parts {part} done", f"at work on part {part}")
+        running.wait(pause)
+        running.output.feed(b"\x1b[2A\x1b[J")
+        running.print(f"built {part}")
+    running.output.finish(0)
+    assert running.shown.count(b"built") == part + 1
+    assert running.shown.count(b"Parts") <= ((7 if full else 4) if pause > 2 else 3 if full else 1)
+
+
+def test_a_progress_bar_shows_a_frame_now_and_then(monkeypatch):
+    running = Running(monkeypatch)
+    for percent in range(100):
+        running.output.feed(b"\rfetching %d%%" % percent)
+        running.wait(0.2)
+    assert running.shown.count(b"fetching") in (2, 3)
+
+
+def test_events_pass_at_once_and_unshaped(monkeypatch):
+    reader = Reader()
+    reader.takes_events = True
+    running = Running(monkeypatch, reader=reader, secrets=["plum7431zebra"])
+    running.wait(0.3, 500)
+    running.print("using plum7431zebra")
+    running.wait(0.1)
+    assert running.shown.count(b"GET") == 1500 and b"using [masked" in running.shown
 
 
 @pytest.mark.parametrize("budget", [None, 1000])

@@ -29,15 +29,41 @@ CASES = [
     ("wait é\b→\b✓\n".encode(), "wait ✓\n".encode()),
     (b"N\bNA\bA _\bx\n", b"NA x\n"),
     (b"top\na 1\nb 1\n\x1b[2Aa 2\nb 2\nend\n", b"top\na 2\nb 2\nend\n"),
-    (b"top\na\nb\nc\n" + b"\x1b[2K\x1b[1A" * 3 + b"\x1b[2K\x1b[Gz\n", b"top\nz\n"),
-    (b"top\na\nb\n\x1b[2F\x1b[Jz\n", b"top\nz\n"),
+    (b"top\na 1%\nb 2%\nc 3%\n" + b"\x1b[2K\x1b[1A" * 3 + b"\x1b[2K\x1b[Gz\n", b"top\nz\n"),
+    (b"top\na 1\nb 1\n\x1b[2F\x1b[Ja 2\nb 2\n\x1b[2F\x1b[Jz\n", b"top\nz\n"),
     (b"a ..\nb ..\n\x1b[2A\x1b[2Cok\r\x1b[2Bend\n", b"a ok\nb ..\nend\n"),
     (b"got \x1b710%\x1b899%\n", b"got 99%\n"),
     (b"error: x\n\x1b[2J\x1b[Hagain\n", b"error: x\nagain\n"),
     (b"one\x1b[5;1Htwo", b"one\ntwo"),
     (b"x" * 9000 + b"\rdone\n", b"x" * 9000 + b"\ndone\n"),
     (b"a\tb \r\n\0caf\xe9\x0c\a\n\xe2\x82", b"a\tb \r\n\0caf\xe9\x0c\a\n\xe2\x82"),
+    (b"reading a_long_name.txt\rreading b.txt\n", b"reading b.txt\n"),
+    (b"100 files left\r99 files left\n", b"99 files left\n"),
+    (b"Loading...\rDone\n", b"Done\n"),
+    (b"\rapples\rpears\n", b"pears\n"),
+    (b"step one\r        \rnext\n", b"next\n"),
+    (b"loss 0.31, errors: 1\rloss 0.2, errors: 12\n", b"loss 0.2, errors: 12\n"),
+    (b"log 1\n" + b"9% " * 40 + b"\n\x1b[2A\x1b[Jlog 2\n", b"log 1\nlog 2\n"),
+    # What was erased, but was no frame
+    (b"\r10%\rerror: disk full\r\x1b[K20%\n", b"error: disk full\n20%\n"),
+    (b"a 1\nb 1\nno such table\n\x1b[2Aa 2\nb 2\n", b"a 1\nno such table\na 2\nb 2\n"),
+    (b"job: 1\njob: ERROR x\n\x1b[2A\x1b[Jjob: 2\n", b"job: ERROR x\njob: 2\n"),
+    (b"1%\nrow 7 skipped\n" + b"\x1b[1A\x1b[2K" * 2 + b"2%\n", b"row 7 skipped\n2%\n"),
+    (b"the total is 12\n\x1b[A\x1b[2K", b"the total is 12\n"),
 ]
+OWN_RETURNS = [
+    b"sh: cd: build\r: No such file or directory\n",
+    b"env: 'python3\r': not found\n",
+    b"got 'abc\r', want 'abc'\n",
+    b"id,name\r1,alice\r2,bob\r3,carol\n",
+    b"1,10\r2,20\r3,30%\r4,40\n",
+    b"1\t0.5\r2\t0.7\r3\t0.9\n",
+    b"Dear Ann,\r\rThe parcel left today.\rYours, Bo\n",
+    b"INFO started\rINFO stopped\n",
+    b"warning: row 1 is short\rwarning: row 2 is short\n",
+    b"".join(b"%d;item\r" % n for n in range(5000)) + b"end\n",
+]
+CASES += [(raw, raw) for raw in OWN_RETURNS]
 
 
 @pytest.mark.parametrize(("raw", "text"), CASES, ids=range(len(CASES)))
@@ -50,7 +76,19 @@ CODES = [b"\x1b[" + code for code in b"A 2A 200A B 3B C 9D E F G 5G H J 2J K 1K 
 PIECES = [
     *CODES,
     *(b"\r", b"\n", b"\r\n", b"\b", b"\x1b", b"\x1b[", b"\x1b]0;", b"\a", b"\x1b\\", b"\x1b7"),
-    *(b"\x1b8", b"\x1bM", b"word", b" ", b"A", "é€😀".encode(), b"\xe2", b"\x82", b"\xff"),
+    *(
+        b"\x1b8",
+        b"\x1bM",
+        b"word",
+        b"error: x",
+        b"5%",
+        b" ",
+        b"A",
+        "é€😀".encode(),
+        b"\xe2",
+        b"\x82",
+        b"\xff",
+    ),
     *(b"row\n" * 60, b"x" * (screen.WIDEST // 2), "é".encode() * (screen.WIDEST // 2)),
 ]
 STREAMS = st.lists(st.sampled_from(PIECES) | st.binary(max_size=3), max_size=30).map(b"".join)

@@ -30,6 +30,11 @@ class Renderer:
         self.unstyled = b""  # the end of the input, which may begin a code
         self.undrawn = b""  # the end of the unstyled text, which may begin a CRLF or a character
 
+    @property
+    def has_display(self) -> bool:
+        """Whether the last lines have been redrawn, and so are likely to be again."""
+        return bool(self.screen.height)
+
     def feed(self, data: bytes) -> bytes:
         data, self.unstyled = split_unfinished_code(self.unstyled + data)
         if ESC in data:
@@ -42,9 +47,9 @@ class Renderer:
         self.draw(data)
         return self.screen.take()
 
-    def settle(self) -> bytes:
+    def settle(self, keep_display: bool = False) -> bytes:
         """Release the finished lines. The cursor's own line may still be redrawn."""
-        self.screen.release_rows()
+        self.screen.release_rows(keep=self.screen.display_rows() * keep_display)
         return self.screen.take()
 
     def flush(self) -> bytes:

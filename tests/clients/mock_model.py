@@ -12,7 +12,8 @@ class Script:
     """Each request that offers tools gets the next step, whichever agent sent it.
 
     A step has an `id`, a `tool` (empty to answer in words) and its `input`. It gains a `result`.
-    `tokens` is the usage to report with it. RUN_ID in an input is the last id to recall."""
+    `tokens` is the usage to report with it. RUN_ID in an input is the last id to recall.
+    `seen` gets those of its `marks` that the request held."""
 
     def __init__(self, steps):
         self.steps = steps
@@ -31,6 +32,7 @@ class Script:
             step = self.steps[self.issued]
             self.issued += 1
             step["has_rules"] = "shortened by shellwrap" in json.dumps(body)
+            step["seen"] = [mark for mark in step.get("marks", []) if mark in json.dumps(body)]
             shown = "".join(earlier.get("result", "") for earlier in self.steps)
             for run_id in re.findall(r"shellwrap recall (\w+)", shown)[-1:]:
                 step["input"] = json.loads(json.dumps(step["input"]).replace("RUN_ID", run_id))

@@ -266,7 +266,7 @@ def fail(*arguments, **options):
 @pytest.mark.parametrize("target", FAULTS)
 def test_a_fault_of_ours_costs_the_reader_nothing(target, count, monkeypatch):
     data = joined([f"row {n} plum7431zebra" for n in range(count)])
-    masked, parts = data.replace(b"plum7431zebra", b"[masked]"), []
+    masked, parts = data.replace(b"plum7431zebra", b"[masked: secret]"), []
     request = Request("./job", load(), Reader(memory=Memory()), secrets=["plum7431zebra"])
     output = Stream(request, parts.append)
     output.feed(data[:3000])
@@ -286,7 +286,7 @@ def test_after_a_fault_of_ours_the_command_has_run_once_and_keeps_its_status(mon
     Path(".env").write_text("KEY=plum7431zebra\n")
     monkeypatch.setattr("shellwrap.shaping.sections.select", fail)
     result = shellwrap.run("echo ran >>count; . ./.env; seq 900; echo $KEY; exit 3")
-    assert result.data == joined([*range(1, 901), "[masked]"]) and result.exit_code == 3
+    assert result.data == joined([*range(1, 901), "[masked: KEY]"]) and result.exit_code == 3
     assert Path("count").read_text() == "ran\n"
 
 

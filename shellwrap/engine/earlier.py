@@ -123,10 +123,7 @@ class Search:
         is_file = result.kind == "read" or os.path.isfile(path)
         if is_file and rules.verdict(path).forbidden:
             return None
-        guard = Guard(Survey("", rules, is_search=result.kind == "search"))
-        if is_file:
-            guard.collector.collect(rules, [os.path.dirname(path)], [])
-        return guard
+        return Guard(Survey("", rules, is_search=result.kind == "search", path=path * is_file))
 
 
 def guarded(guard: Guard, text: bytes) -> bytes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.formats.diff import header_paths
-from shellwrap.policy import files, values
+from shellwrap.policy import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,13 +23,11 @@ class Attribution:
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self.rules = rules = survey.rules
+        self.rules = survey.rules
         self.searches = survey.searches
         self.has_headings = bool(survey.programs & {"ack", "ag", "rg", "--heading"})
         self.at_revision = "git" in survey.programs and "grep" in survey.programs
-        inside = any(rules.may_deny(os.path.join(folder, "_")) for folder in survey.folders)
-        follows_links = self.searches and (survey.has_flag("RS") or "--follow" in survey.words)
-        self.every_line = bool(rules.allowances or inside or survey.suspects or follows_links)
+        self.every_line = survey.may_print_any_path()
         self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
         self.section: HiddenDiff | None = None  # the diff of a forbidden file that we are in
         self.heading = b""  # the forbidden file whose name stood alone above its hits
@@ -173,7 +171,9 @@ class Attribution:
     def hide(self, line: bytes, name: bytes, start: int, verdict: Verdict) -> bytes:
         shown = b""
         if verdict.kind == "deny" and files.is_dotenv(verdict.path):
-            setting = values.masked_line(line[start : start + HEAD])
+            from shellwrap.policy.keyfiles import masked_line  # noqa: PLC0415 - seldom needed
+
+            setting = masked_line(line[start : start + HEAD])
             shown = line[:start] + setting if setting else b""
         if name != self.noted:
             from shellwrap.policy.wording import hidden_note  # noqa: PLC0415 - seldom needed

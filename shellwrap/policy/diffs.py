@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.formats import diff
-from shellwrap.policy import files, values
+from shellwrap.policy import files, keyfiles
 from shellwrap.policy.wording import hidden_note
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ class HiddenDiff:
             case diff.REMARK:
                 return b""
         text = line[margin + 1 : margin + 4096].lstrip(b"+-")
-        setting = values.masked_line(text) if self.has_keys else b""
+        setting = keyfiles.masked_line(text) if self.has_keys else b""
         return self.noted(b"") + (line[: margin + 1] + setting if setting else b"")
 
     def noted(self, shown: bytes) -> bytes:

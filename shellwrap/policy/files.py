@@ -23,19 +23,26 @@ def status(path: str) -> os.stat_result | None:
         return None
 
 
+def regular(path: str) -> os.stat_result | None:
+    found = status(path)
+    return found if found and stat.S_ISREG(found.st_mode) else None
+
+
 def size(path: str) -> int:
     """A regular file's size in bytes; -1 for anything else."""
-    found = status(path)
-    return found.st_size if found and stat.S_ISREG(found.st_mode) else -1
+    return found.st_size if (found := regular(path)) else -1
 
 
 def start(path: str, limit: int) -> bytes:
     """The first bytes of a regular file; none for anything else."""
-    if (length := size(path)) <= 0:
-        return b""
+    return first_bytes(path, min(length, limit)) if (length := size(path)) > 0 else b""
+
+
+def first_bytes(path: str, count: int) -> bytes:
+    """For a file that is known to be regular."""
     try:
         with open(path, "rb", buffering=0) as file:
-            return file.read(min(length, limit)) or b""
+            return file.read(count) or b""
     except OSError:
         return b""
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import time
 
-from shellwrap.policy import values
+from shellwrap.policy import files, secrets, values
 from shellwrap.policy.masker import Masker
 from shellwrap.policy.rules import Rules
-from shellwrap.policy.secrets import Collector
-from shellwrap.policy.survey import Survey
-from shellwrap.shell.programs import DIFFS, GREPS
+from shellwrap.policy.survey import MAX_FOLDERS, Survey
+from shellwrap.policy.values import NAMED, WEAK, Secret
+from shellwrap.shell.programs import DIFFS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
+MAX_LINE = 16_000  # bytes of an unfinished line that are held back
+MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
+MAX_NAMED = 200  # files of a command that are read for their lines
 
 
 class Guard:
@@ -34,38 +37,64 @@ class Guard:
     def __init__(
         self,
         survey: Survey,
-        secrets: Iterable[str] = (),
+        given: Iterable[str] = (),
         *,
         first: Sequence[Stage] = (),
         save: bool = True,
+        warn: bool = False,
     ) -> None:
         """The `first` stages see the output before anything is hidden."""
         self.survey = survey
-        self.collector = Collector(secrets, save)
-        self.masker = self.collector.masker
-        self.stages: list[Stage] = [*first, self.masker]
-        if prints_others_lines(survey):
-            from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
-
-            self.stages.insert(-1, Attribution(survey))
-        self.next_look = 0.0
+        self.save = save
+        self.first = first
+        self.line = b""  # unfinished
+        self.attribution: Stage | None = None
+        self.attributes = prints_others_lines(survey)
+        self.masker = Masker(warn=warn)
+        self.masker.finder.named = self.named = survey.names()
+        self.masker.finder.is_ordinary = self.is_ordinary
+        self.allowed_lines: dict[bytes, list[bytes]] = {}  # that hold each weak secret
+        self.weak: list[Secret] = []
+        self.stamps: secrets.Stamps = {}
+        self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
+        self.teach(given)
         if survey.rules.on_disk:
-            self.learn(survey, fresh=sweeps_namelessly(survey))
+            self.learn(survey, fresh=survey.sweeps_namelessly())
+            self.teach([*values.in_environment(os.environ), *survey.old_secrets])
 
     def feed(self, data: bytes) -> bytes:
         if data:
             self.refresh()
-        for stage in self.stages:
+        for stage in self.first:
             data = stage.feed(data)
-        return data
+        data = self.line + data
+        end = data.rfind(b"\n") + 1
+        end = len(data) if len(data) - end > MAX_LINE else end
+        self.line = data[end:]
+        return self.hide(data[:end])
+
+    def settle(self, whole_lines: bool = False) -> bytes:
+        """The output has paused: release all but what may be a telling part of a secret."""
+        line, self.line = (b"", self.line) if whole_lines else (self.line, b"")
+        return self.hide(line) + self.masker.settle()
 
     def flush(self) -> bytes:
-        """Release what is held back, which is at most the possible start of something to hide."""
+        """Release all that is held back."""
         data = b""
-        for stage in self.stages:
+        for stage in self.first:
             data = stage.feed(data) + stage.flush()
-        return data
+        data, self.line = self.hide(self.line + data), b""
+        if self.attribution:
+            data += self.masker.feed(self.attribution.flush())
+        return data + self.masker.flush()
+
+    def hide(self, data: bytes) -> bytes:
+        if self.attributes and not self.attribution and self.survey.may_show_forbidden(data):
+            from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
+
+            self.attribution = Attribution(self.survey)
+        return self.masker.feed(self.attribution.feed(data) if self.attribution else data)
 
     def mask(self, text: str) -> str:
         """For a complete text."""
@@ -75,7 +104,9 @@ class Guard:
         return self.masker.mask_text(text)
 
     def masked_command(self) -> str:
-        return without_typed(self.mask(self.survey.command), self.survey.command)
+        command = self.survey.command
+        masked = self.mask(command)
+        return without_typed(masked, command, [it for it in self.weak if it in masked])
 
     def refresh(self) -> None:
         """The command may write a denied file and then print it."""
@@ -86,8 +117,70 @@ class Guard:
             self.next_look = now + max(REFRESH, 20 * (time.monotonic() - now))  # a small share
 
     def learn(self, found: Survey, *, fresh: bool) -> None:
+        """Read the denied files that are new to us, or have changed."""
+        rules = found.rules
+        standing = secrets.sources(rules, fresh=fresh, save=self.save)
+        named = [p for p in found.suspects if p in standing or rules.verdict(p).kind == "deny"]
+        others = secrets.stamps_of(named)
         folders = [*found.folders[:-1], *found.named_folders, *map(os.path.dirname, found.files)]
-        self.collector.collect(found.rules, folders, found.suspects, fresh=fresh)
+        folders = [it for it in dict.fromkeys(map(rules.absolute, folders)) if it != rules.cwd]
+        for folder in folders[:MAX_FOLDERS]:
+            paths = [path for path in secrets.listed(rules, folder) if path not in standing]
+            others |= secrets.denied(rules, paths, f"in {folder}", self.save)
+        reached = set(map(rules.absolute, found.files))
+        for stamps, slot in (standing, rules.cwd), (others, ""):
+            new = {path: it for path, it in stamps.items() if self.stamps.get(path) != it}
+            learnt = secrets.read(new, slot if new == standing else "", self.save)
+            self.teach(s for path in learnt if path not in reached for s in learnt[path])
+            for path in learnt.keys() & reached:
+                self.teach(learnt[path], is_named=True)
+            for path in learnt if fresh else learnt.keys() & named if not found.only_reads else ():
+                self.masker.add(lines_of(path))
+            self.stamps |= new
+        for path in found.sourced():  # as `~/.zshrc`: not denied, but it fills the environment
+            from shellwrap.policy.keyfiles import exported  # noqa: PLC0415 - seldom needed
+
+            self.teach(values.in_environment(exported(files.start(path, secrets.MAX_SOURCE))))
+
+    def teach(self, found: Iterable[str], is_named: bool = False) -> None:
+        """Weak secrets are left out if the command can show only allowed files."""
+        is_plain = self.survey.only_reads and not (is_named or self.survey.sweeps_namelessly())
+        kept = []
+        for secret in found:
+            if isinstance(secret, Secret) and secret.kind == WEAK:
+                self.weak.append(secret)
+                if is_plain:
+                    continue
+                if (is_named or secret.key in self.named) and not self.survey.only_reads:
+                    secret = Secret(secret, secret.key, NAMED)
+            kept.append(secret)
+        self.masker.add(kept)
+
+    def is_ordinary(self, word: bytes, line: bytes) -> bool:
+        """Whether a weak secret is here a file's name, or in a line of an allowed file."""
+        survey = self.survey
+        if word not in self.allowed_lines:
+            paths = [path for path in survey.files if path not in self.stamps][:MAX_NAMED]
+            texts = [files.start(path, secrets.MAX_SOURCE) for path in paths]
+            lines = [it.strip() for text in texts if word in text for it in text.splitlines()]
+            self.allowed_lines[word] = [it for it in lines if word in it and it != word]
+        if any(map(line.__contains__, self.allowed_lines[word])):
+            return True
+        is_listed = "$" not in survey.command and b"=" not in line and line.endswith(word)
+        paths = [
+            os.path.join(it, os.fsdecode(word)) for it in survey.folders + survey.named_folders
+        ]
+        return is_listed and "ls" in survey.programs and any(map(files.status, paths))
+
+
+def lines_of(path: str) -> list[Secret]:
+    """Of a denied file that the command names, not only the secrets must stay unseen."""
+    data = files.start(path, secrets.MAX_SOURCE)
+    if files.is_dotenv(os.path.realpath(path)) or b"\0" in data:
+        return []
+    lines = {line.strip() for line in os.fsdecode(data).removeprefix("\ufeff").splitlines()}
+    lines = {line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"}
+    return [Secret(line, os.path.basename(path), NAMED) for line in sorted(lines)]
 
 
 def masker_for(
@@ -95,22 +188,22 @@ def masker_for(
     folder: str,
     *,
     path: str = "",
+    command: str = "",
     secrets: Iterable[str] = (),
     save: bool = True,
+    warn: bool = False,
 ) -> Masker:
-    """For text from `folder`. Give the `path` that it came from, for the secrets beside that."""
-    collector, rules = Collector(secrets, save), Rules(config, folder)
-    paths = [rules.absolute(path)] if path else []
-    folders = [it if os.path.isdir(it) else os.path.dirname(it) for it in paths]
-    collector.collect(rules, folders, filter(os.path.isfile, paths))
-    return collector.masker
+    """For text from `folder`: that of the file `path`, the output of `command`, or any other.
+
+    With `warn`, each mask says that it must not be written back."""
+    survey = Survey(command, Rules(config, folder), path=path)
+    return Guard(survey, secrets, save=save, warn=warn).masker
 
 
-def without_typed(text: str, command: str) -> str:
-    """Mask the secrets that were typed in the command itself."""
-    typed = Masker()
-    typed.add(values.in_command(command))
-    return typed.mask_text(text)
+def without_typed(text: str, command: str, weak: Iterable[str] = ()) -> str:
+    """Mask the secrets that were typed in the command itself, known `weak` ones among them."""
+    typed = [*values.as_strong(weak), *values.in_command(command)]
+    return Masker(typed).mask_text(text) if typed else text
 
 
 def prints_others_lines(found: Survey) -> bool:
@@ -118,21 +211,7 @@ def prints_others_lines(found: Survey) -> bool:
     return is_patch or found.searches or bool(found.programs & DIFFS)
 
 
-def sweeps_namelessly(found: Survey) -> bool:
-    """Whether the command may print many files without saying whose each line is."""
-    no_names = found.has_flag("I" if "rg" in found.programs else "h")
-    no_names |= bool(found.programs & {"--no-filename", "awk", "cut", "sed", "uniq", "nl", "cat"})
-    searches = "rg" in found.programs or (bool(found.programs & GREPS) and found.has_flag("rR"))
-    collects = not found.programs.isdisjoint(("xargs", "-exec", "-execdir"))
-    searches |= {"git", "grep"} <= found.programs
-    filters_diff = "git" in found.programs and bool(found.programs & {"show", "diff", "-p"})
-    collects |= filters_diff and bool(found.programs & GREPS)
-    lists = bool(found.programs & {"find", "fd", "ls-files", "ls-tree", "--files", "archive"})
-    prints = bool(found.programs & {"cat", "nl", "tar", "read"})
-    return collects or (lists and prints) or (searches and no_names)
-
-
-def filter_search(text: str, config: Config, cwd: str) -> str:
+def filter_search(text: str, config: Config, cwd: str, *, warn: bool = False) -> str:
     """A search's result, in lines of `path:12:text`, as the agent may see it."""
-    guard = Guard(Survey("", Rules(config, cwd), is_search=True))
+    guard = Guard(Survey("", Rules(config, cwd), is_search=True), warn=warn)
     return (guard.feed(text.encode(errors="replace")) + guard.flush()).decode(errors="replace")

@@ -1,16 +1,25 @@
-"""Replace known secrets in a stream, wherever its chunks happen to end."""
+"""Put masks in place of secrets, in a whole text or in a stream."""
 
 from __future__ import annotations
 
-from shellwrap.policy.values import MASK
+from shellwrap.policy.finder import PRIVATE_KEY, Finder
+from shellwrap.policy.values import CLASSES, Secret, is_wordy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-LONG_WORD = b"w" * 48
-WORD_BYTES = bytes(119 if bytes([n]).isalnum() or n in b"+/" else 32 for n in range(256))
-TELLING = 6  # bytes of a secret's start that a flush masks rather than releases
+MASK_START = "[masked"
+WARNING = "; never write this mask to a file"
+MAX_KEY = 60  # characters of a key in a mask
+LOOK_BEHIND = 256  # bytes of a stream that are kept, by which a secret's rest is known
+MAX_OPEN = 16_000  # the same, within a token or a private key
+TELLING = 6  # bytes of a secret that are held back however long the stream pauses
+
+
+def mask_for(key: str, warn: bool = False) -> str:
+    name = "".join(c if c.isalnum() or c in "_-." else "_" for c in key[:MAX_KEY])
+    return f"{MASK_START}: {name or 'secret'}{WARNING * warn}]"
 
 
 def overlap(data: bytes, text: bytes) -> int:
@@ -22,67 +31,71 @@ def overlap(data: bytes, text: bytes) -> int:
 
 
 class Masker:
-    def __init__(self) -> None:
-        self.secrets: list[bytes] = []
-        self.short: list[bytes] = []  # those without a long word
-        self.held = b""  # the stream's end, which may be the start of a secret
-        self.released = 0  # how much of that has gone out already
+    """With `warn`, each mask says that it must not be written back."""
+
+    def __init__(self, secrets: Iterable[str] = (), *, warn: bool = False) -> None:
+        self.finder = Finder()
+        self.warn = warn
+        self.masks: dict[str, bytes] = {}
+        self.recent = b""  # the stream's end
+        self.released = 0  # how much of that has gone out
         self.masked = False  # whether the last thing out was a mask
+        self.add(secrets)
 
     def add(self, secrets: Iterable[str]) -> None:
-        encoded = {secret.encode(errors="surrogateescape") for secret in secrets if secret}
-        self.secrets = sorted(encoded.union(self.secrets))
-        self.short = [s for s in self.secrets if LONG_WORD not in s.translate(WORD_BYTES)]
-
-    def spans(self, data: bytes) -> list[tuple[int, int]]:
-        found = []
-        secrets = self.secrets
-        if len(secrets) - len(self.short) > 4 and LONG_WORD not in data.translate(WORD_BYTES):
-            secrets = self.short  # one pass instead of one for each line of a private key
-        for secret in secrets:
-            # A URL's short password is known by the `:` and `@` around it, which stay.
-            edge = secret.startswith(b":") and secret.endswith(b"@")
-            at = data.find(secret)
-            while at >= 0:
-                found.append((at + edge, at + len(secret) - edge))
-                at = data.find(secret, at + len(secret))
-        return sorted(found)
-
-    def feed(self, data: bytes) -> bytes:
-        if not self.secrets or not data:
-            return data
-        data = self.held + data
-        hold = max(overlap(data, secret) for secret in self.secrets)
-        keep = len(data) - hold
-        parts, at = [], self.released
-        for start, end in self.spans(data):
-            if end <= at:
-                continue
-            if start >= at or not self.masked:  # secrets that overlap share one mask
-                parts += [data[at:start], MASK.encode()]
-            at, self.masked = end, True
-        if keep > at:
-            parts.append(data[at:keep])
-            at, self.masked = keep, False
-        self.held, self.released = data[keep:], at - keep
-        return b"".join(parts)
-
-    def flush(self) -> bytes:
-        """Release what is held. If the rest of the secret follows, that is masked still."""
-        rest = self.held[self.released :]
-        is_telling = len(self.held) >= TELLING and not (self.masked and self.released)
-        if rest:
-            self.released, self.masked = len(self.held), is_telling
-        return MASK.encode() if rest and is_telling else rest
+        given = [secret for secret in secrets if secret]
+        lines = [line for it in given if not isinstance(it, Secret) for line in it.splitlines()]
+        own = [secret for secret in given if isinstance(secret, Secret)]
+        self.finder.add(own + [Secret(line) for line in lines if line.strip()])
 
     def mask(self, data: bytes) -> bytes:
         """For a text that is complete."""
         parts, at = [], 0
-        for start, end in self.spans(data):
-            if start >= at:
-                parts += [data[at:start], MASK.encode()]
+        for start, end, key in self.finder.spans(data):
+            if start >= at:  # secrets that overlap share one mask
+                parts += [data[at:start], self.mask_for(key)]
             at = max(at, end)
         return b"".join([*parts, data[at:]])
 
     def mask_text(self, text: str) -> str:
-        return self.mask(text.encode(errors="surrogateescape")).decode(errors="surrogateescape")
+        return self.mask(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+
+    def mask_for(self, key: str) -> bytes:
+        if key not in self.masks:
+            self.masks[key] = mask_for(key, self.warn).encode()
+        return self.masks[key]
+
+    def feed(self, data: bytes) -> bytes:
+        """Holds back an end that may grow into a secret."""
+        if not data:
+            return b""
+        data = self.recent + data
+        parts, at, last_start = [], self.released, len(data)
+        for start, end, key in self.finder.spans(data):
+            last_start = start
+            if end > at:
+                if start >= at or not self.masked:
+                    parts += [data[at:start], self.mask_for(key)]
+                at, self.masked = end, True
+        keep_from = last_start if at >= len(data) - 1 else len(data)
+        if (hold := self.finder.open_end(data[at:]) + at) > at:
+            parts.append(data[at:hold])
+            at, self.masked = hold, False
+        header = data.rfind(PRIVATE_KEY, -MAX_OPEN)
+        if header >= 0 and b"BEGIN" in data[max(header - 30, 0) : header]:
+            keep_from = header
+        keep_from = max(min(keep_from, at) - LOOK_BEHIND, at - MAX_OPEN, 0)
+        self.recent, self.released = data[keep_from:], at - keep_from
+        return b"".join(parts)
+
+    def settle(self) -> bytes:
+        """The stream has paused: release what is held, unless that would tell part of a secret."""
+        held = self.recent[self.released :].strip()
+        is_plain = is_wordy(held) and b"0" not in held.translate(CLASSES)
+        return self.flush() if is_plain or len(held) < TELLING else b""
+
+    def flush(self) -> bytes:
+        """Release what is held. If the rest of a secret follows, that is masked still."""
+        held, self.released = self.recent[self.released :], len(self.recent)
+        self.masked &= not held
+        return held

@@ -26,6 +26,7 @@ class Verdict:
         self.rule = rule  # the deny pattern, or all the allow patterns
         self.source = source  # the settings file that holds the rule, or "built in"
         self.forbidden = bool(kind)
+        self.is_users = self.forbidden and source != BUILT_IN  # set in a settings file
 
 
 class Rules:

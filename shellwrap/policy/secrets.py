@@ -1,4 +1,4 @@
-"""Gather the secrets to mask. Only the paths of denied files are cached, never their values."""
+"""Gather the secrets to mask. The cache holds where they stand, never their values."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ import os
 import time
 
 from shellwrap.config.settings import ancestors
-from shellwrap.policy import defaults, files
-from shellwrap.policy.masker import Masker
+from shellwrap.policy import defaults, files, values
 from shellwrap.policy.patterns import within
 from shellwrap.policy.rules import Rules
-from shellwrap.policy.values import secrets_in, text_of
+from shellwrap.policy.values import Secret
 from shellwrap.store.cache import cached
 
 TYPE_CHECKING = False
@@ -19,119 +18,99 @@ if TYPE_CHECKING:
 
     from shellwrap.config.settings import Config
 
-MAX_SOURCE = 256 * 1024  # bytes read of each denied file
-MAX_SOURCES = 200  # denied files
-MAX_FOLDERS = 8  # besides the working directory
-MAX_TEXTS = 1_000  # to mask, from one file; each costs a pass over the output
-MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
-MAX_IN_FOLDER = 40
-# A denied folder may be full of data, so what is read on every command, dotenv files aside, is
-# limited to small files, up to a total.
-SMALL, SMALL_TOTAL = 8 * 1024, 32 * 1024  # bytes
-MAX_ENTRIES = 20_000  # names that one walk of the project looks at
+    Place = tuple[int, int, str, int]  # from, to, and the secret's key and kind
+    Stamps = dict[str, tuple[int, int, int]]
+
+MAX_SOURCE = 1024**2  # bytes read of each denied file
+# A denied folder may be full of data, so of the user's denied files, dotenv files aside, every
+# command reads only the small ones, up to a total.
+SMALL, SMALL_TOTAL = 8 * 1024, 64 * 1024  # bytes
+MAX_IN_FOLDER = 40  # such files of one folder
+MAX_NAMES = 500_000  # that one walk of the project looks at
 MAX_LISTED = 64 * 1024  # bytes of a folder's own size; a larger one is not listed on each command
 INDEX_LIFE = 60  # seconds
 UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
 
 
-class Collector:
-    """Teaches a masker the secrets of denied files, reading each again only if it has changed."""
-
-    def __init__(self, given: Iterable[str], save: bool) -> None:
-        self.masker = Masker()
-        self.masker.add(line for secret in given for line in secret.splitlines())
-        self.save = save
-        self.stamps: dict[str, object] = {}
-        self.room = 2 * MAX_TEXTS  # once used up, only dotenv files are read
-
-    def collect(
-        self, rules: Rules, folders: Iterable[str], reached: Iterable[str], *, fresh: bool = False
-    ) -> None:
-        """`reached` are files whose text may be shown, in or besides `folders`."""
-        others = [it for it in dict.fromkeys(map(rules.absolute, folders)) if it != rules.cwd]
-        known = sources(rules, others[:MAX_FOLDERS], fresh=fresh, save=self.save)
-        named = [
-            path
-            for path in dotenv_first(reached)[:MAX_SOURCES]
-            if path in known or rules.verdict(path).kind == "deny"
-        ]
-        for path in dotenv_first(dict.fromkeys(named + known)):
-            rules.visit(path)
-            status = files.status(path)
-            stamp = status and (status.st_size, status.st_mtime_ns)
-            if self.stamps.get(path) != stamp and (self.room > 0 or files.is_dotenv(path)):
-                self.stamps[path] = stamp
-                texts = secrets_of(path)
-                if path in named or (fresh and path.startswith(rules.project)):
-                    texts += telling_lines(path)
-                self.masker.add(texts[:MAX_TEXTS])
-                self.room -= len(texts) + max(files.size(path), 0) // 1000
+class TooManyFiles(Exception):
+    """A walk is past MAX_NAMES."""
 
 
-def telling_lines(path: str) -> list[str]:
-    """Of a denied file that the command reaches, not only the secrets must stay unseen."""
-    text = text_of(files.start(path, MAX_SOURCE))
-    if files.is_dotenv(os.path.realpath(path)) or "\0" in text:
-        return []
-    lines = [line.strip() for line in text.splitlines()]
-    return [line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"]
-
-
-def near(cwd: str, config: Config) -> list[str]:
+def near(cwd: str, config: Config) -> list[Secret]:
     """The secrets that any command run in `cwd` could print."""
-    return [
-        secret for path in sources(Rules(config, cwd), save=False) for secret in secrets_of(path)
-    ]
+    found = read(sources(Rules(config, cwd), save=False))
+    return [s for secrets in found.values() for s in secrets] + values.in_environment(os.environ)
 
 
-def secrets_of(path: str) -> list[str]:
-    return secrets_in(os.path.basename(path), files.start(path, MAX_SOURCE))
+def stamps_of(paths: Iterable[str]) -> Stamps:
+    """For the regular files among them."""
+    found = ((path, files.regular(path)) for path in paths)
+    return {path: (it.st_size, it.st_mtime_ns, it.st_ctime_ns) for path, it in found if it}
 
 
-def sources(
-    rules: Rules, folders: Iterable[str] = (), *, fresh: bool = False, save: bool = True
-) -> list[str]:
-    """The denied files in the working directory and above, in `folders`, the project and home."""
+def read(stamps: Stamps, slot: str = "", save: bool = False) -> dict[str, list[Secret]]:
+    """Each file's secrets. With a `slot`, the files are parsed only when one has changed."""
+    texts = {path: files.first_bytes(path, min(it[0], MAX_SOURCE)) for path, it in stamps.items()}
+
+    def locate() -> dict[str, list[Place] | None]:
+        return {path: places_in(path, data) for path, data in texts.items()}
+
+    places = cached(f"secrets {slot}", stamps, locate, save=save) if slot and stamps else {}
+    found = {}
+    for path, data in texts.items():
+        if (known := places.get(path)) is None:
+            found[path] = parse(path, data)
+        else:
+            text = os.fsdecode(data)
+            found[path] = [Secret(text[start:end], key, kind) for start, end, key, kind in known]
+    return found
+
+
+def parse(path: str, data: bytes) -> list[Secret]:
+    from shellwrap.policy.keyfiles import secrets_in  # noqa: PLC0415 - seldom needed
+
+    return secrets_in(os.path.basename(path), data)
+
+
+def places_in(path: str, data: bytes) -> list[Place] | None:
+    """None if a secret is not spelt out in the file, or would show in a key."""
+    text, secrets = os.fsdecode(data), parse(path, data)
+    keys = " ".join({secret.key for secret in secrets})
+    places, at = [], 0
+    for secret in secrets:
+        at = found if (found := text.find(secret, at)) >= 0 else text.find(secret)
+        if at < 0 or secret in keys:
+            return None
+        places.append((at, at + len(secret), secret.key, secret.kind))
+    return places
+
+
+def sources(rules: Rules, *, fresh: bool = False, save: bool = True) -> Stamps:
+    """The denied files in the working directory and above, in the project and at home."""
     found = [path for folder in ancestors(rules.cwd) for path in listed(rules, folder)]
+    found += walk(rules)[0] if fresh else index(rules, save)[0]
     found += [os.path.join(rules.home, name[2:]) for name in defaults.COMMON_CREDENTIALS]
-    found += walk(rules) if fresh else index(rules, save)
-    known = denied(rules, found, rules.cwd, save)
-    for folder in folders:
-        if more := [path for path in listed(rules, folder) if path not in found]:
-            known += denied(rules, more, f"in {folder}", save)
-    return list(dict.fromkeys(known)) if fresh else affordable(list(dict.fromkeys(known)))
+    return denied(rules, found, rules.cwd, save)
 
 
-def dotenv_first(paths: Iterable[str]) -> list[str]:
-    return sorted(paths, key=lambda path: not files.is_dotenv(path))
-
-
-def affordable(paths: list[str]) -> list[str]:
-    kept, left = [], SMALL_TOTAL
-    for path in paths:
-        cost = 0 if files.is_dotenv(path) else files.size(path)
-        if cost <= min(SMALL, left):
-            kept.append(path)
-            left -= cost
-    return kept
-
-
-def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> list[str]:
-    """Those that are denied. The answer is cached, since it takes pathspec."""
-    stamps = {
-        path: (found.st_size, found.st_mtime_ns) for path in paths if (found := files.status(path))
-    }
+def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> Stamps:
+    """Those that are denied and worth reading. The answer is cached, since it takes pathspec."""
+    stamps = stamps_of(dict.fromkeys(paths))
 
     def judge() -> list[str]:
-        return [
-            path
-            for path in stamps
-            if os.path.basename(path) in defaults.MASK_ONLY or rules.denial(path)
-        ]
+        kept, left = [], SMALL_TOTAL
+        for path, (size, _, _) in stamps.items():
+            verdict = rules.denial(path)
+            is_data = verdict and verdict.is_users and not files.is_dotenv(path)
+            if is_data and size > min(SMALL, left):
+                continue
+            left -= size if is_data else 0
+            kept += [path] if verdict or os.path.basename(path) in defaults.MASK_ONLY else []
+        return kept
 
-    return (
-        cached(f"denied {slot}", (fingerprint(rules), stamps), judge, save=save) if stamps else []
-    )
+    key = fingerprint(rules), stamps
+    kept = cached(f"denied {slot}", key, judge, save=save) if stamps else []
+    return {path: stamps[path] for path in kept}
 
 
 def fingerprint(rules: Rules) -> object:
@@ -140,17 +119,16 @@ def fingerprint(rules: Rules) -> object:
 
 
 def suspects(rules: Rules, folder: str, names: list[str]) -> list[str]:
+    """The files of a folder that may be denied."""
     if not rules.may_deny(os.path.join(folder, "_")):
         if not rules.mentioned("/".join(names)):
             return []
         names = [name for name in names if rules.mentioned(name)]
-    paths = [os.path.join(folder, name) for name in dotenv_first(sorted(names))[:MAX_IN_FOLDER]]
-    return [
-        path
-        for path in paths
-        if (os.path.basename(path) in defaults.MASK_ONLY or rules.may_deny(path))
-        and os.path.isfile(path)
-    ]
+    dotenv = sorted(filter(files.is_dotenv, names))
+    others = sorted(set(names).difference(dotenv))
+    paths = [os.path.join(folder, name) for name in others]
+    paths = [path for path in paths if path.endswith(".npmrc") or rules.may_deny(path)]
+    return [os.path.join(folder, name) for name in dotenv] + paths[:MAX_IN_FOLDER]
 
 
 def listed(rules: Rules, folder: str) -> list[str]:
@@ -158,32 +136,42 @@ def listed(rules: Rules, folder: str) -> list[str]:
     status = files.status(folder)
     if status and status.st_size <= MAX_LISTED and within(folder, rules.project):
         return suspects(rules, folder, files.names_in(folder))
-    paths = [os.path.join(folder, name) for name in (".env", ".env.local", ".envrc")]
-    return [path for path in paths if os.access(path, os.F_OK) and os.path.isfile(path)]
+    return [os.path.join(folder, name) for name in (".env", ".env.local", ".envrc")]
 
 
-def index(rules: Rules, save: bool) -> list[str]:
+def index(rules: Rules, save: bool) -> tuple[list[str], bool]:
     status = files.status(rules.project)
     key = fingerprint(rules), time.time() // INDEX_LIFE, status and status.st_mtime_ns
-    return cached(f"index {rules.project}", key, lambda: walk(rules), save=save)
+    return cached(f"suspects {rules.project}", key, lambda: walk(rules), save=save)
 
 
-def walk(rules: Rules) -> list[str]:
-    """Files in the project that may be denied, from the top down."""
+def walk(rules: Rules) -> tuple[list[str], bool]:
+    """Files in the project that may be denied, from the top down, and whether those are all."""
     if within(rules.home, rules.project):  # no project, and macOS would ask for access to Documents
-        return []
+        return [], True
     found: list[str] = []
-    folders, left = [rules.project], MAX_ENTRIES
+    try:
+        for folder, entries in folders_under(rules.project, UNINDEXED):
+            found += suspects(rules, folder, [entry.name for entry in entries])
+    except TooManyFiles:
+        return found, False
+    return found, True
+
+
+def folders_under(
+    root: str, left_out: Iterable[str]
+) -> Iterable[tuple[str, list[os.DirEntry[str]]]]:
+    """Each folder with the entries that are no folders, from the top down."""
+    folders, left = [root], MAX_NAMES
     for folder in folders:
         try:
             with os.scandir(folder) as listing:
                 entries = [entry for _, entry in zip(range(left), listing, strict=False)]
-                inner = [entry for entry in entries if entry.is_dir(follow_symlinks=False)]
+                inner = {entry for entry in entries if entry.is_dir(follow_symlinks=False)}
         except OSError:
             continue
-        folders += sorted(entry.path for entry in inner if entry.name not in UNINDEXED)
-        found += suspects(rules, folder, [entry.name for entry in entries])
+        folders += sorted(entry.path for entry in inner if entry.name not in left_out)
+        yield folder, [entry for entry in entries if entry not in inner]
         left -= len(entries) + 10  # opening a folder costs about as much as ten names
         if left <= 0:
-            break
-    return dotenv_first(found)[:MAX_SOURCES]
+            raise TooManyFiles

@@ -8,18 +8,26 @@ import os
 
 from shellwrap.policy import files
 from shellwrap.policy.rules import Rules
-from shellwrap.policy.secrets import MAX_FOLDERS
-from shellwrap.shell.programs import GREPS, PRINTERS, SOMETIMES
-from shellwrap.shell.words import has_wildcard, words
+from shellwrap.shell.programs import GREPS, LOOKERS, PRINTERS, SOMETIMES
+from shellwrap.shell.words import has_wildcard, programs_run, words
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellwrap.policy.values import Secret
+
+MAX_FOLDERS = 8  # besides the working directory
 MAX_WORDS = 2_000  # looked up on disk
 READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
 PATH_MARKS = str.maketrans("=:,@", "    ")
+NAME_MARKS = str.maketrans("${}[]=:,.#%/^!+-", " " * 16)
+SHORT_OUTPUT = 4_000  # bytes in which a look for denied names costs less than loading a module
 
 
 class Survey:
-    def __init__(self, command: str, rules: Rules, *, is_search: bool = False) -> None:
-        """With `is_search`, the output is a search's, whatever made it."""
+    def __init__(
+        self, command: str, rules: Rules, *, is_search: bool = False, path: str = ""
+    ) -> None:
+        """Whatever made it, the output is a search's with `is_search`, and a file's with `path`."""
         self.command = command
         self.rules = rules
         self.words = words(command)
@@ -31,8 +39,53 @@ class Survey:
         self.files: dict[str, int] = {}  # the size of each that it may name
         self.named_folders: list[str] = []
         if self.rules.on_disk:
-            self.look_up(command)
+            self.look_up(command, path)
         self.suspects = [path for path in self.files if self.is_suspect(path)]
+        self.old_secrets: list[Secret] = []  # from git's history, once the check has looked
+        run = programs_run(command)
+        # Whether it can print only the names and the text of files.
+        self.only_reads = LOOKERS.issuperset(run) and bool(run or is_search or path)
+        self.only_reads &= not (
+            "$" in command.replace("$'", "").replace('$"', "") or "`" in command
+        )
+        self.only_reads &= not ("environ" in command.lower() or "env" in self.words)
+
+    def names(self) -> set[str]:
+        """The words that may be keys, as in `${KEY:0:8}` or `os.environ["KEY"]`."""
+        return set(" ".join(self.words).translate(NAME_MARKS).split())
+
+    def sourced(self) -> list[str]:
+        """The files, denied ones aside, that it may read into the shell."""
+        pairs = zip(self.words, self.words[1:], strict=False)
+        names = [with_home(word) for before, word in pairs if before in ("source", ".")]
+        paths = [os.path.join(folder, name) for name in names for folder in self.folders]
+        paths = [path for path in paths if path in self.files and path not in self.suspects]
+        return [path for path in paths if not path.endswith("/activate")]
+
+    def sweeps_namelessly(self) -> bool:
+        """Whether the command may print many files without saying whose each line is."""
+        programs = self.programs
+        no_names = self.has_flag("I" if "rg" in programs else "h")
+        no_names |= bool(programs & {"--no-filename", "awk", "cut", "sed", "uniq", "nl", "cat"})
+        searches = "rg" in programs or (bool(programs & GREPS) and self.has_flag("rR"))
+        collects = not programs.isdisjoint(("xargs", "-exec", "-execdir"))
+        searches |= {"git", "grep"} <= programs
+        filters_diff = "git" in programs and bool(programs & {"show", "diff", "-p"})
+        collects |= filters_diff and "|" in self.command
+        lists = bool(programs & {"find", "fd", "ls-files", "ls-tree", "--files", "archive"})
+        prints = bool(programs & {"cat", "nl", "tar", "read"})
+        return collects or (lists and prints) or (searches and no_names)
+
+    def may_print_any_path(self) -> bool:
+        """Whether a forbidden file may go by a name that no rule mentions."""
+        inside = any(self.rules.may_deny(os.path.join(folder, "_")) for folder in self.folders)
+        follows_links = self.searches and (self.has_flag("RS") or "--follow" in self.words)
+        return bool(self.rules.allowances or inside or self.suspects or follows_links)
+
+    def may_show_forbidden(self, output: bytes) -> bool:
+        if len(output) > SHORT_OUTPUT or self.rules.mentioned(output.decode(errors="replace")):
+            return True
+        return bool(output) and self.may_print_any_path()
 
     def has_flag(self, letters: str) -> bool:
         """Whether a word such as `-rn` holds one of the letters."""
@@ -59,13 +112,13 @@ class Survey:
                     folders.insert(0, self.rules.spellings(found[0])[-1])
         return list(dict.fromkeys(folders))
 
-    def look_up(self, command: str) -> None:
+    def look_up(self, command: str, given: str) -> None:
         quoted = command.split('"')[1::2] + command.split("'")[1::2]
-        names = list(dict.fromkeys(filter(None, self.words + self.pieces + quoted)))
+        names = list(dict.fromkeys(filter(None, [given, *self.words, *self.pieces, *quoted])))
         self.unsure |= len(names) > MAX_WORDS
         for folder in self.folders:
             for name in names[:MAX_WORDS]:
-                path = os.path.join(folder, with_home(name))
+                path = os.path.join(folder, with_home(name).removeprefix("./"))
                 for match in [path, *self.matches(path)] if has_wildcard(name) else [path]:
                     if not (status := files.status(match)):
                         continue

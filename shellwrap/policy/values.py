@@ -1,51 +1,86 @@
-"""Find the settings in a file's text, and tell which of their values are secret."""
+"""Tell which settings hold a secret, and how strong it is."""
 
 from __future__ import annotations
 
-from shellwrap.policy.files import is_dotenv
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
 
-MASK = "[masked]"
-MIN_SECRET = 8  # characters
+# Kinds of secret. An enum would slow the start of every command.
+STRONG = 0  # masked everywhere, also in part
+KEY_LINE = 1  # the same, but a public key or a certificate may share a part of it
+WEAK = 2  # masked where it stands as its key's value
+NAMED = 3  # a weak one whose key or file the command names: masked wherever it is a word
+
+MIN_WEAK, MIN_STRONG, MIN_RANDOM, MIN_PHRASE = 3, 8, 12, 20  # characters
 MAX_TYPED = 4_000  # characters of a command that are searched; the ledger keeps far fewer
-QUOTES = ('"', "'", "`")
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "secret", "secrets")
 SECRET_WORDS = (
-    *("key", "keys", "token", "tokens", "secret", "secrets", "password", "passwd", "passphrase"),
-    *("pass", "pwd", "pw", "credential", "credentials", "auth", "salt", "pepper", "pat"),
+    *PASSWORD_WORDS,
+    *("key", "keys", "token", "tokens", "pass", "pwd", "pw", "credential", "credentials", "creds"),
+    *("auth", "authorization", "salt", "pepper", "pat", "pin", "psk"),
 )
-SECRET_ENDINGS = ("apikey", "accesskey", "privatekey", "token", "secret", "password", "passwd")
+SECRET_ENDINGS = (
+    *PASSWORD_WORDS,
+    *("token", "pass", "pwd", "apikey", "accesskey", "appkey", "authkey", "licensekey"),
+    *("encryptionkey", "masterkey", "privatekey", "secretkey", "signingkey"),
+)
+FALSE_FRIENDS = ("askpass", "bypass", "compass", "oldpwd")
 # A key that ends in one of these says something about a secret, as TOKEN_URL does.
 DESCRIPTIVE_WORDS = (
     *("algorithm", "audience", "backend", "dir", "domain", "email", "enabled", "endpoint", "env"),
     *("expiration", "expiry", "file", "header", "host", "in", "issuer", "length", "method", "mode"),
     *("ms", "name", "path", "prefix", "provider", "region", "scope", "seconds", "timeout", "ttl"),
     *("type", "uri", "url", "user", "username", "version", "hasher", "hashers", "limit", "count"),
-    *("size", "field", "column", "policy", "format", "encoding", "rounds"),
+    *("size", "field", "column", "policy", "format", "encoding", "rounds", "sock", "strategy"),
+    *("storage", "store", "manager", "engine", "driver", "route", "page", "pattern", "regex"),
+    *("required", "template", "subject", "table", "source", "location", "command", "lifetime"),
 )
-# Nor does a key with one of these name a secret, as in MAX_TOKENS and SORT_KEY.
-OTHER_SENSES = frozenset(["max", "min", "num", "partition", "sort", "foreign"])
+# With one of these a key names a secret only if its value looks random: MAX_TOKENS, CACHE_KEY.
+OTHER_SENSES = frozenset(
+    [
+        *("max", "min", "num", "partition", "sort", "foreign", "primary", "cache", "config"),
+        *("project", "routing", "storage", "use", "enable", "disable", "require", "skip"),
+    ]
+)
+# These values look random, and stand in ordinary output.
+PUBLIC_WORDS = (
+    *("sha", "commit", "revision", "rev", "digest", "checksum", "version", "image", "tag"),
+    *("host", "hostname", "domain", "model", "bucket", "branch", "release", "path", "dir", "file"),
+)
 PLACEHOLDERS = (
     *("admin", "changeit", "changeme", "default", "development", "disabled", "dummy", "example"),
     *("localhost", "minioadmin", "mysql", "none", "optional", "pass", "password", "placeholder"),
     *("postgres", "postgresql", "production", "redacted", "required", "root", "secret", "test"),
-    *("todo", "undefined", "user", "guest", "rabbitmq"),
+    *("todo", "undefined", "user", "guest", "rabbitmq", "true", "false", "null", "yes", "off"),
+    *("basic", "bearer", "enabled", "jwt", "oauth", "token"),
 )
 PRETEND_WORDS = frozenset(["dev", "dummy", "example", "fake", "local", "placeholder", "test"])
 PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "replace-", "replace_")
+MADE_UP_PARTS = ("xxxxxx", "1234567", "abcdefg", "0000000000", "example")
+FILE_ENDINGS = (".json", ".pem", ".key", ".p12", ".txt", ".yml", ".yaml", ".csv", ".pub", ".sh")
+SYMBOLS = frozenset("!@#$%^&*+=?~")
 URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
 WORD_MARKS = str.maketrans(";,\"'()", "      ")
-DELIMITERS = str.maketrans("\"'<>", "\0" * 4)
-PUNCTUATION = str.maketrans("=:,([{", " " * 6)
-TYPES = ("str", "string", "String")
 KEY_MARKS = str.maketrans("_-./: ", "      ")
 # Digits, capitals and small letters as one character each, and all else as a space.
 CLASSES = bytes(
     48 if 48 <= n <= 57 else 65 if 65 <= n <= 90 else 97 if 97 <= n <= 122 else 32
     for n in range(256)
 )
+CONSONANTS = bytes(99 if chr(n).lower() in "bcdfghjklmnpqrstvwxz" else 32 for n in range(256))
 
 
-def text_of(data: bytes) -> str:
-    return data.decode(errors="surrogateescape").removeprefix("\ufeff")
+class Secret(str):
+    """A value, with the key that its mask names. A plain string counts as a strong one."""
+
+    key: str
+    kind: int
+
+    def __new__(cls, value: str, key: str = "", kind: int = STRONG) -> Secret:
+        secret = str.__new__(cls, value)
+        secret.key, secret.kind = key, kind
+        return secret
 
 
 def split_setting(line: str) -> tuple[str, str] | None:
@@ -70,53 +105,21 @@ def split_setting(line: str) -> tuple[str, str] | None:
     return None
 
 
-def closing_quote(text: str, quote: str) -> int:
-    return (text.replace("\\\\", "..").replace('\\"', "..") if quote == '"' else text).find(quote)
+def words_of(key: str) -> list[str]:
+    if not key.isupper() and not key.islower():
+        pairs = zip(" " + key, key[:100], strict=False)
+        key = "".join(f" {c}" if c.isupper() and before.islower() else c for before, c in pairs)
+    words = [word.rstrip("0123456789") for word in key.lower().translate(KEY_MARKS).split()]
+    return [word for word in words if word]
 
 
-def settings(text: str) -> list[tuple[str, str]]:
-    """Each key with its unquoted value, which may span lines. A line with no key has key ""."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    last_with = {q: n for n, line in enumerate(lines) for q in QUOTES if q in line}
-    found = []
-    index = 0
-    while index < len(lines):
-        key, value = split_setting(lines[index]) or ("", lines[index].strip())
-        index += 1
-        if key and value.startswith(QUOTES):
-            quote, parts = value[0], [value[1:]]
-            while (end := closing_quote(parts[-1], quote)) < 0 and index <= last_with[quote]:
-                parts.append(lines[index])
-                index += 1
-            value = "\n".join([*parts[:-1], parts[-1][:end] if end >= 0 else parts[-1]])
-        elif key:
-            value = "" if value.startswith("# ") else value.split(" #")[0].split("\t#")[0].strip()
-        if key or value:
-            found.append((key, value))
-    return found
-
-
-def masked_setting(key: str, value: str) -> str | None:
-    """`KEY=[masked]`, unless the key may be a line of base64 that ends in `=`."""
-    is_mixed = key not in (key.upper(), key.lower())
-    if not key or len(key) > 100 or (is_mixed and len(key) > 11 and not value.strip("=")):
-        return None
-    return f"{key}={MASK if value.strip(''.join(QUOTES)) else ''}"
-
-
-def masked_line(line: bytes) -> bytes:
-    """One line of a dotenv file as `KEY=[masked]`, or nothing if it sets no key."""
-    setting = masked_setting(*split_setting(text_of(line)) or ("", ""))
-    return f"{setting}\n".encode() if setting else b""
+def is_secret_word(word: str) -> bool:
+    return word in SECRET_WORDS or (word.endswith(SECRET_ENDINGS) and word not in FALSE_FRIENDS)
 
 
 def names_secret(key: str) -> bool:
-    if not key.isupper():
-        key = "".join(f" {letter}" if letter.isupper() else letter for letter in key[:100])
-    words = [word.rstrip("0123456789") for word in key.lower().translate(KEY_MARKS).split()]
-    if not words or words[-1] in DESCRIPTIVE_WORDS or not OTHER_SENSES.isdisjoint(words):
-        return False
-    return any(word in SECRET_WORDS or word.endswith(SECRET_ENDINGS) for word in words)
+    words = words_of(key)
+    return any(map(is_secret_word, words)) and words[-1] not in DESCRIPTIVE_WORDS
 
 
 def is_placeholder(value: str) -> bool:
@@ -125,7 +128,7 @@ def is_placeholder(value: str) -> bool:
     return (
         lowered in PLACEHOLDERS
         or bool(words & PRETEND_WORDS and words <= PRETEND_WORDS.union(SECRET_WORDS, ["api"]))
-        or lowered.startswith((*PLACEHOLDER_STARTS, "${", "$(", "{{", "./", "~/"))
+        or lowered.startswith((*PLACEHOLDER_STARTS, "${", "$(", "{{", "[masked"))
         or lowered.endswith(("-here", "_here", "xxxxxx", "..."))
         or (value.startswith("<") and value.endswith(">"))
         or (value.startswith("$") and value[1:].isidentifier() and value.isupper())
@@ -133,120 +136,158 @@ def is_placeholder(value: str) -> bool:
     )
 
 
+def is_path(value: str) -> bool:
+    top, slash, _ = value[1:].partition("/")
+    is_absolute = value[:1] == "/" and top.isalpha() and top[1:].islower()
+    is_absolute &= bool(slash) or len(top) < MIN_STRONG
+    return is_absolute or value.startswith(("./", "../", "~/")) or value.endswith(FILE_ENDINGS)
+
+
+def is_made_up(value: str) -> bool:
+    """As in documentation: `AKIAIOSFODNN7EXAMPLE`, `sk-1234567890`."""
+    return any(map(value.lower().__contains__, MADE_UP_PARTS))
+
+
 def looks_random(word: str) -> bool:
     """Whether digits, capitals and small letters alternate more than in any name."""
     classes = word.encode(errors="replace").translate(CLASSES)
     length = len(classes) - classes.count(b" ")
     switches = sum(map(classes.count, (b"0a", b"a0", b"0A", b"A0", b"aA")))
-    return length >= 12 and switches >= max(4, length / (6 if b"0" in classes else 4.5))
+    return length >= MIN_RANDOM and switches >= max(4, length / (6 if b"0" in classes else 4.5))
 
 
-def in_url(url: str) -> list[str]:
-    """A URL's password, and its parts that look random, such as a webhook's token."""
-    rest = url.partition("://")[2]
-    login, _, location = rest.rpartition("@")
-    password = "" if "/" in login.partition(":")[0] else login.partition(":")[2]
-    path = location.partition("/")[2]
-    found = [word for word in f"{login} {path}".translate(URL_MARKS).split() if looks_random(word)]
-    for parameter in path.partition("?")[2].split("&"):
+def is_wordy(text: bytes) -> bool:
+    """Whether it reads as words, each perhaps with a number after it: `django-insecure-v2`."""
+    classes = text.translate(CLASSES)
+    is_mixed = b"0a" in classes or b"0A" in classes or classes.count(b"aA") > len(text) / 5
+    return not (is_mixed or b"000000" in classes or b"cccccc" in text.translate(CONSONANTS))
+
+
+def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
+    """None if it is no secret. With `by_look`, a random-looking value is one under any key."""
+    if len(value) < MIN_WEAK or is_placeholder(value) or is_path(value):
+        return None
+    words = words_of(key)
+    is_random = " " not in value and looks_random(value)
+    if not names_secret(key):
+        is_public = bool(words) and words[-1] in PUBLIC_WORDS
+        return STRONG if by_look and is_random and not (is_public or is_made_up(value)) else None
+    is_password = any(word.endswith(PASSWORD_WORDS) for word in words)
+    is_certain = is_password or (is_secret_word(words[-1]) and OTHER_SENSES.isdisjoint(words))
+    plain = value.encode(errors="replace")
+    if is_random or (len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)):
+        return STRONG
+    if not is_certain:
+        return None
+    mixes = any(map(str.isalpha, value)) and any(c.isdigit() or c in SYMBOLS for c in value)
+    is_phrase = is_password and len(value) >= MIN_PHRASE
+    return STRONG if (mixes and len(value) >= MIN_STRONG) or is_phrase else WEAK
+
+
+def judged(key: str, value: str, label: str, *, by_look: bool = True) -> list[Secret]:
+    kind = kind_of(key, value, by_look=by_look)
+    return [] if kind is None else [Secret(value, label, kind)]
+
+
+def in_url(url: str, label: str, *, by_look: bool = True) -> list[Secret]:
+    """A URL's password, its secret parameters, and a webhook's random part."""
+    login, _, location = url.partition("://")[2].rpartition("@")
+    user, _, password = login.partition(":")
+    if "/" in user:  # the `@` is in the path
+        user, password, location = "", "", f"{login}@{location}"
+    path, _, query = location.partition("/")[2].partition("?")
+    rest = f"{user} {path}" if by_look or "hook" in f"{label}{url}".lower() else user
+    found = [s for word in rest.translate(URL_MARKS).split() for s in judged("", word, label)]
+    for parameter in (query or location.partition("?")[2]).split("&"):
         key, _, value = parameter.partition("=")
-        found += [value] if is_secret(key, value) else []
-    if password and not is_placeholder(password):
-        found.append(password if len(password) >= MIN_SECRET else f":{password}@")
-        if "%" in password:
-            from urllib.parse import unquote  # noqa: PLC0415 - slow to load
+        found += judged(key, value, label, by_look=by_look)
+    if "%" in password:
+        from urllib.parse import unquote  # noqa: PLC0415 - slow to load
 
-            found += [plain for plain in [unquote(password)] if len(plain) >= MIN_SECRET]
-    return found
+        found += judged("password", unquote(password), label)
+    return judged("password", password, label) + found
 
 
-def is_secret(key: str, value: str) -> bool:
-    if len(value) < MIN_SECRET or is_placeholder(value):
-        return False
-    return names_secret(key) or (" " not in value and looks_random(value))
-
-
-def in_setting(key: str, value: str) -> list[str]:
-    """The secrets in one value, in each spelling that a program may print."""
+def in_setting(key: str, value: str, *, by_look: bool = True) -> list[Secret]:
+    """The secrets in one value: itself, or its lines, fields or URLs."""
     if "\n" in value or "\\n" in value:
         lines = [line.strip() for line in value.replace("\\n", "\n").split("\n")]
-        key = "key" if "PRIVATE KEY" in value else key
-        inner = [split_setting(line) for line in lines]
-        found = [line for line in lines if is_secret(key, line) and not line.startswith("-----")]
-        return found + [
-            s for pair in inner if pair for s in in_setting(pair[0], pair[1].strip(',"'))
-        ]
+        if "PRIVATE KEY" in value and not value.startswith("{"):
+            lines = [line for line in lines if len(line) >= MIN_STRONG and "-----" not in line]
+            return [Secret(line, key, KEY_LINE) for line in lines]
+        if "-----BEGIN " in value and "PRIVATE KEY" not in value:  # a certificate, a public key
+            return []
+        if not value.startswith("{"):
+            pairs = [split_setting(line) or (key, line) for line in lines]
+            return [s for k, v in pairs for s in in_setting(k, v.strip(',"'), by_look=by_look)]
     if value.startswith(("{", "[{")) and value.count('"') >= 4:
-        return in_json(value) + (spellings(value) if names_secret(key) else [])
-    if "://" in value:
-        return [secret for word in value.split() if "://" in word for secret in in_url(word)]
+        return in_json(value, by_look)
     if value.startswith("${") and value.endswith("}") and ":-" in value:  # a default
         value = value[value.rindex(":-") + 2 :].rstrip("}")
-    if not is_secret(key, value):
-        return in_words(value.translate(WORD_MARKS))
-    plain = value.replace('\\"', '"').replace("\\$", "$").replace("\\\\", "\\")
-    # A list's members, and a token after a word such as Bearer, but not a passphrase's words.
-    parts = value.replace(",", " ").replace(";", " ").split()
-    words = [word for word in parts if is_secret("" if word.isalpha() else key, word)]
-    uncommented = [start for start in [value.partition("#")[0]] if is_secret(key, start)]
-    return [*spellings(value), *spellings(plain), *words, *uncommented]
+    if value.isalnum():
+        return judged(key, value, key, by_look=by_look)
+    scheme, is_url, _ = value.partition("://")
+    is_list = ";" in value and "=" in value
+    found = []
+    if not (
+        is_url and scheme.islower() and scheme.translate(KEY_MARKS).split("+")[0][-3:].isalpha()
+    ):
+        found = judged(key, value, key, by_look=by_look and not (is_list or is_url))
+        found += judged(key, value.partition("#")[0], key) if found and "#" in value else []
+    return found + in_fields(key, value, bool(found), by_look)
 
 
-def spellings(value: str) -> list[str]:
-    """As it is, and as shells, Python and JSON quote it."""
-    doubled = value.replace("\\", "\\\\")
-    quoted = doubled.replace('"', '\\"')
-    found = [value, doubled, quoted, quoted.replace("$", "\\$").replace("`", "\\`")]
-    found += [value.replace("'", "'\\''"), doubled.replace("'", "\\'")]
-    if not value.isascii():
-        import json  # noqa: PLC0415 - slow to load
-
-        found.append(json.dumps(value)[1:-1])
+def in_fields(key: str, value: str, is_secret: bool, by_look: bool) -> list[Secret]:
+    """In `Server=db;Password=x`, `password x`, `Bearer x` or a list."""
+    words = value.translate(WORD_MARKS).split()
+    found = []
+    for before, word in zip(["", *words], words, strict=False):
+        name, _, rest = word.partition("=")
+        if "://" in word:
+            found += in_url(word, key, by_look=by_look)
+        elif (
+            rest.strip("=") and name.lstrip("-").replace(".", "_").replace("-", "_").isidentifier()
+        ):
+            found += judged(name, rest, key, by_look=by_look)
+        elif before.lower() in ("password", "bearer"):
+            found += judged("password", word, key)
+        elif word != value:
+            members = judged(key if is_secret else "", word, key, by_look=by_look)
+            found += [member for member in members if member.kind == STRONG]
     return found
 
 
-def in_json(text: str) -> list[str]:
+def in_json(text: str, by_look: bool) -> list[Secret]:
     """Secrets in a value that is itself a JSON object."""
     parts = text.replace('\\"', '"').split('"')
     pairs = zip(parts[1::2], parts[2::2], parts[3::2], strict=False)
     found = [(key, value) for key, between, value in pairs if between.strip() == ":"]
-    return [secret for key, value in found for secret in in_setting(key, value)]
+    return [secret for key, value in found for secret in in_setting(key, value, by_look=by_look)]
 
 
-def in_words(text: str) -> list[str]:
-    """Secrets in free text, such as `password hunter2go` or `Server=db Password=hunter2go`."""
-    words = text.split()
-    found = []
-    for before, word in zip(["", *words], words, strict=False):
-        key, equals, value = word.partition("=")
-        if not (equals and value.strip("=")):
-            key, value = before if before == "password" else "", word
-        found += [value] if is_secret(key, value) else []
-    return found
+def in_environment(variables: Mapping[str, str]) -> list[Secret]:
+    """Many a variable holds a hash or an id, so only its key or its form makes it a secret."""
+    return [
+        secret
+        for key, value in variables.items()
+        if "://" in value or "assword" in value or "PRIVATE KEY" in value or names_secret(key)
+        for secret in in_setting(key, value, by_look=False)
+    ]
 
 
-def in_code(line: str) -> list[str]:
-    """Secrets between quotes or tags, as in `define('DB_PASSWORD', 'x')` or `<token>x</token>`."""
-    pieces = line[:MAX_TYPED].translate(DELIMITERS).split("\0")
-    found = []
-    for at in range(1, len(pieces) - 1):
-        if len(value := pieces[at]) >= MIN_SECRET and " " not in value and "://" not in value:
-            before = " ".join(pieces[max(0, at - 2) : at]).translate(PUNCTUATION).split()
-            key = next((word for word in reversed(before) if word not in TYPES), "")
-            found += (
-                [value] if names_secret(key) and is_secret(key, value) and value[0] != "/" else []
-            )
-    return found
+def as_strong(secrets: Iterable[str]) -> list[str]:
+    """For what is kept or shared, where a needless mask costs less than a leak."""
+    return [Secret(it, getattr(it, "key", "")) for it in secrets if len(it) >= MIN_STRONG]
 
 
-def in_command(command: str) -> list[str]:
+def in_command(command: str) -> list[Secret]:
     """Secrets typed as `TOKEN=x`, `--password x`, `Bearer x`, `"token": "x"` or `-u name:x`."""
     words = command[:MAX_TYPED].translate(WORD_MARKS).replace(" :", ":").split()
     found = []
     for before, word in zip(["", *words], words, strict=False):
         key, _, value = word.partition("=")
         if "://" in word:
-            found += in_url(word)
+            found += in_url(word, "password")
             continue
         if before.lower() in ("bearer", "basic"):
             key, value = "token", word
@@ -254,36 +295,6 @@ def in_command(command: str) -> list[str]:
             key, value = "password", word.partition(":")[2]
         elif before.endswith(":") or (before[:2] == "--" and "=" not in before and word[0] != "-"):
             key, value = before.lstrip("{"), word
-        if len(value) >= MIN_SECRET and names_secret(key) and not is_placeholder(value):
-            found.append(value)
+        if len(value) >= MIN_STRONG and kind_of(key, value, by_look=False) is not None:
+            found.append(Secret(value, key.strip("-:")))
     return found
-
-
-def secrets_in(name: str, data: bytes) -> list[str]:
-    """The secret values in a denied file of any format."""
-    text = data.decode("utf-16", "replace") if data[:2] == b"\xff\xfe" else text_of(data)
-    if "\0" in text:
-        return []
-    if name == ".pgpass":
-        return [s for line in text.split() for s in in_setting("pass", line.split(":", 4)[-1])]
-    if text.lstrip().startswith(("{", "[{")):  # JSON, perhaps on one line
-        text = text.replace('{"', '\n"').replace(', "', '\n"').replace(',"', '\n"')
-    found = [] if is_dotenv(name) else [s for line in text.split("\n") for s in in_code(line)]
-    text = text.replace(": >-\n", ": ").replace(": |-\n", ": ")  # YAML's folded values
-    in_key = False
-    pairs = settings(text)
-    if any("\n" in value for _, value in pairs):  # or was a quote left open by mistake?
-        pairs += [pair for line in text.splitlines() for pair in settings(line)]
-    for key, value in pairs:
-        if value.startswith("-----") and "\n" not in value and "\\n" not in value:
-            in_key = "BEGIN" in value and "PRIVATE KEY" in value
-        elif in_key:
-            found += [line for line in [key + value] if len(line) >= MIN_SECRET]
-        elif not key and value.startswith("#"):  # an old setting may still be valid
-            old_key, old_value = split_setting(value.lstrip("# ")) or ("", "")
-            found += in_setting(old_key, old_value.strip("\"'"))
-        elif not key and len(pairs) == 1 and " " not in value:  # the whole file is one value
-            found += in_setting("secret", value)
-        else:
-            found += in_setting(key, value)
-    return list(dict.fromkeys(found))

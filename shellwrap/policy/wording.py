@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.formats.text import printable
-from shellwrap.policy import files, values
+from shellwrap.policy import files, keyfiles
 from shellwrap.policy.patterns import BUILT_IN
 from shellwrap.policy.secrets import MAX_SOURCE
 
@@ -40,8 +40,8 @@ def refusal(verdict: Verdict, name: str = "", *, keys: bool = True) -> str:
 def key_lines(path: str) -> list[str]:
     if not files.is_dotenv(path):
         return []
-    pairs = values.settings(values.text_of(files.start(path, MAX_SOURCE)))
-    return [line for pair in pairs if (line := values.masked_setting(*pair))]
+    pairs = keyfiles.settings(keyfiles.text_of(files.start(path, MAX_SOURCE)))
+    return [line for pair in pairs if (line := keyfiles.masked_setting(*pair))]
 
 
 def hidden_note(verdict: Verdict, name: str) -> str:

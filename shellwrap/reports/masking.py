@@ -26,6 +26,5 @@ def label(text: str, known: Sequence[str] = ()) -> str:
     """Masked before it is clipped, which could leave half a secret. Reports get shared, so a
     long word that looks random goes too, even where nothing says that it is a key."""
     random = filter(values.looks_random, WORD.findall(text[:MAX_TEXT]))
-    masker = Masker()
-    masker.add([*known, *random])
+    masker = Masker([*values.as_strong(known), *random])
     return words.label(without_typed(masker.mask_text(text), text))

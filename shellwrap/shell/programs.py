@@ -6,6 +6,7 @@
 # ordered   it neither reorders nor changes lines
 # passes    as a filter, it leaves the kind of output as it was
 # scripted  its first operand is a pattern or a script, unless an option gives that
+# looks     it changes nothing, and prints no file's text
 # named     as a filter, it keeps the `path:` before a search's hits
 TRAITS = {
     "cat": "prints reads whole ordered passes named",
@@ -30,6 +31,7 @@ TRAITS = {
     "git": "diffs sometimes",  # it prints a file only with certain arguments
     "cp perl ruby": "sometimes",
     "echo printf": "echoes",
+    "cd pushd popd pwd wc stat file test [ true basename dirname realpath xargs": "looks",
 }
 ALIASES = {
     **{f"g{name}": name for name in ("awk", "cat", "cut", "find", "grep", "head", "sed", "tail")},
@@ -71,3 +73,4 @@ def having(trait: str) -> frozenset[str]:
 
 PRINTERS, WHOLE_READERS, SOMETIMES = having("prints"), having("whole"), having("sometimes")
 GREPS, DIFFS = having("searches"), having("diffs")
+LOOKERS = PRINTERS | having("lists") | having("echoes") | having("looks") | {"git"}

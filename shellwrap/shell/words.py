@@ -2,12 +2,33 @@
 
 SYNTAX = frozenset("\"'\\`$;&|()<>{}#!\n")
 SEPARATE = {ord(mark): " " for mark in ";&|()<>`"} | dict.fromkeys(map(ord, "\"'\\"))
+END_COMMAND = str.maketrans(";&|()", "\n" * 5)
+LEADERS = ("", "!", "{", "}", "if", "then", "else", "elif", "fi", "do", "done", "shellwrap")
+MAX_SCANNED = 2_000  # characters
 MAX_EXPANSIONS = 256  # words that one word's braces or variables may become
 
 
 def words(command: str) -> list[str]:
     """Every word that the command could hold, in order. Quoted text is split too."""
     return command.replace("\\\n", "").translate(SEPARATE).split()
+
+
+def programs_run(command: str) -> list[str]:
+    """The first word of each simple command, outside quotes and comments."""
+    if len(command) > MAX_SCANNED:
+        return ["sh"]
+    bare: list[str] = []
+    quote = ""
+    for letter in command.replace("\\\n", "").replace("\\\\", "_").replace("\\;", "_"):
+        is_escaped = bare[-1:] == ["\\"] and quote != "'"
+        if letter == "#" and not quote and "".join(bare[-1:]) in ("", " ", "\n"):
+            quote = "\n"
+        elif letter in (quote or "'\"") and not is_escaped:
+            quote = "" if quote else letter
+        bare.append(letter if letter == "\\" or not (quote or is_escaped) else "_")
+    parts = "".join(bare).replace(">&", ">").replace("&>", ">").translate(END_COMMAND).split("\n")
+    starts = ([word for word in part.split() if word.strip("_") not in LEADERS] for part in parts)
+    return [start[0].rpartition("/")[2] for start in starts if start]
 
 
 def is_plain(command: str) -> bool:

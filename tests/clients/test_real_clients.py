@@ -105,9 +105,9 @@ def test_a_session_is_shaped_and_guarded_and_undo_restores_the_settings(client, 
     assert "step 1500 ok" in got["recall"]
     assert "it's" in got["quoting"] and "$HOME" in got["quoting"]
     assert "5000" in got["pipe"]
-    assert "refused" in got["cat"] and "API_KEY=[masked]" in got["cat"]
+    assert "refused" in got["cat"] and "API_KEY=[masked: API_KEY]" in got["cat"]
     assert "refused" in got["read"] and "private/**" in got["read"]
-    assert "logged in with [masked]" in got["read leak"]
+    assert "logged in with [masked: API_KEY]" in got["read leak"]
     assert "needle: public" in got["search"] and "hidden" in got["search"]
     assert not any(SECRET in text or "rival" in text for text in got.values())
     for outline in (got["cat big"], got["read big"]):

@@ -49,7 +49,7 @@ def test_shape_obeys_the_read_policy():
         ):
             assert b"plum" not in result.stdout
     assert wrap("shape", ".env").returncode == 126
-    assert wrap("shape", input=b"it is plum7431zebra\n").stdout == b"it is [masked]\n"
+    assert wrap("shape", input=b"it is plum7431zebra\n").stdout == b"it is [masked: KEY]\n"
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_run_rejects_a_bad_argument_and_runs_nothing(options):
 def test_the_python_calls_take_what_python_programs_have():
     assert (
         shellwrap.shape(bytearray(b"it is hunter22\n"), secrets=["hunter22"]).text
-        == "it is [masked]\n"
+        == "it is [masked: secret]\n"
     )
     assert shellwrap.shape(b"").data == b"" and shellwrap.shape(b"\xff").text == "\ufffd"
     assert shellwrap.run(["echo", Path("a b")], cwd=Path.home()).text == "a b\n"

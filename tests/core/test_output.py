@@ -123,7 +123,7 @@ def test_the_footer_stays_last_after_notes_of_ours():
 def test_shaping_can_be_turned_off_but_masking_cannot(argv):
     Path(".env").write_text("KEY=plum7431zebra\n")
     Path("job").write_text(". ./.env; seq 20000; echo $KEY")
-    assert call(*argv, "sh", "job").stdout == joined([*range(1, 20001), "[masked]"])
+    assert call(*argv, "sh", "job").stdout == joined([*range(1, 20001), "[masked: KEY]"])
     assert call(*argv, "cat", ".env").returncode == 126
 
 

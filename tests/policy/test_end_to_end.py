@@ -35,7 +35,7 @@ def test_every_route_refuses(work, argv):
     done = call("shellwrap", *argv)
     assert done.returncode == 126
     assert b'deny rule ".env"' in done.stdout or b"notes" in done.stdout
-    assert b"KEY=[masked]" in done.stdout
+    assert b"KEY=[masked: KEY]" in done.stdout
     assert SECRET not in done.stdout
 
 
@@ -60,7 +60,7 @@ def test_source_that_mentions_a_key_is_unchanged(work):
 
 
 def test_a_secret_in_two_writes_is_masked():
-    assert shell("printf 'is plum74'; sleep 0.3; echo 31zebra").stdout == b"is [masked]\n"
+    assert shell("printf 'is plum74'; sleep 0.3; echo 31zebra").stdout == b"is [masked: KEY]\n"
 
 
 def test_no_secret_reaches_the_store(work):
@@ -69,7 +69,7 @@ def test_no_secret_reaches_the_store(work):
     shell(f"echo {SECRET.decode()}")
     shell("TOKEN=kiwi5520otter true")
     recalled = call("shellwrap", "recall", run_id(shown), "--grep", "using").stdout
-    assert b"using [masked]" in recalled
+    assert b"using [masked: KEY]" in recalled
     assert SECRET not in shown
     stored = [path for path in Path.home().rglob("*") if path.is_file()]
     assert stored
@@ -107,7 +107,7 @@ def test_a_sweep_into_a_pipe_loses_the_denied_lines(work):
     work.write(".env", b"KEY=%b\n" % SECRET)
     work.write("doc", "KEY is needed\n")
     shown = call("bash", "-c", "shellwrap grep -r KEY . | LC_ALL=C sort").stdout
-    assert b"./.env:KEY=[masked]\n./doc:KEY is needed\n" in shown
+    assert b"./.env:KEY=[masked: KEY]\n./doc:KEY is needed\n" in shown
     assert SECRET not in shown
 
 

@@ -125,8 +125,8 @@ def test_with_shaping_off_the_text_comes_but_the_policy_holds(work):
 def test_an_outline_is_masked(work):
     work.write(".env", "KEY=plum7431zebra")
     work.write("big.py", "KEY = 'plum7431zebra'\n" + BIG)
-    assert "1 KEY = '[masked]'" in work.run("cat big.py")[1]
-    assert "1 KEY = '[masked]'" in read("big.py", work.request()).text
+    assert "1 KEY = '[masked: KEY]'" in work.run("cat big.py")[1]
+    assert "1 KEY = '[masked: KEY]'" in read("big.py", work.request()).text
 
 
 @pytest.mark.parametrize("name", ["huge.py", "huge.json", "huge.log"])
@@ -198,4 +198,4 @@ def test_read_refuses_a_range_of_a_denied_file(work):
     work.write(".env", "HOST=inner\n")
     answer = read(".env:1", work.request())
     assert answer.exit_code == 126
-    assert answer.text.endswith("\nHOST=[masked]\n")
+    assert answer.text.endswith("\nHOST=[masked: HOST]\n")

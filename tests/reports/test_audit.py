@@ -255,7 +255,7 @@ def test_commands_are_masked(command):
     Path("app/.env").write_text("API_KEY=from-the-dotenv\n")
     path = Claude(cwd=Path.cwd() / "app").shell(command, BIG).save()
     shown = json.dumps(report("audit", path))
-    assert "[masked]" in shown and "typed-in" not in shown and "the-dotenv" not in shown
+    assert "[masked" in shown and "typed-in" not in shown and "the-dotenv" not in shown
 
 
 def test_a_command_stays_text_in_the_terminal():

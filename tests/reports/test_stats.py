@@ -97,13 +97,13 @@ def test_the_largest_unmatched_output_of_each_command_is_listed():
     ran("./small", raw=400)
     ran("./short", raw=100)
     commands = [row["command"] for row in report("stats")["unmatched"]]
-    assert commands == ["./deploy --token [masked]", "./small"]
+    assert commands == ["./deploy --token [masked: token]", "./small"]
 
 
 def test_a_secret_in_a_command_reaches_no_report():
     Path(".env").write_text("API_KEY=from-the-dotenv\n")
     shell("seq 3000; true from-the-dotenv")
-    assert report("stats")["unmatched"][0]["command"] == "seq 3000; true [masked]"
+    assert report("stats")["unmatched"][0]["command"] == "seq 3000; true [masked: API_KEY]"
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_instructions_name_the_worst_files_masked(session):
     Path(".env").write_text("API_KEY=from-the-dotenv\n")
     session.read(f"{session.cwd}/src/from-the-dotenv\n.py", noise("x", 1000))
     assert suggest(session, "--agents") == (
-        "- Search first, then read only the lines needed. Above all: `src/[masked] .py`.\n"
+        "- Search first, then read only the lines needed. Above all: `src/[masked: API_KEY] .py`.\n"
     )
     assert tomllib.loads(suggest(session)) == {}
 

@@ -116,7 +116,7 @@ def test_a_background_process_lives_on_and_its_output_can_be_recalled(tool):
         run_id(done.stdout.partition(b"later output")[2].split(b"]")[0]),
     ]
     until(lambda: b"30000" in call(*recall, "--grep", "^30000").stdout.replace(b"^30000", b""))
-    assert b"using [masked]" in call(*recall).stdout
+    assert b"using [masked: KEY]" in call(*recall).stdout
 
 
 def test_a_background_process_with_its_own_output_goes_unremarked():

@@ -87,7 +87,7 @@ def test_secrets_stay_masked_after_a_key(spawn):
     window = spawn("shellwrap", "-c", "read -p 'go? '; . ./.env; echo \"<$API_KEY>\"")
     window.expect_exact("go?")
     window.sendline()
-    window.expect_exact("<[masked]>")
+    window.expect_exact("<[masked: API_KEY]>")
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGHUP])

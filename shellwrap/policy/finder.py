@@ -1,0 +1,288 @@
+"""Find secrets in a text, in one pass whose cost does not grow with their number.
+
+Short pieces of the secrets serve as anchors. Only where one occurs is the text looked at closely.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from shellwrap.policy import values
+from shellwrap.policy.values import KEY_LINE, NAMED, WEAK, Secret
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from ahocorasick_rs import BytesAhoCorasick
+
+    Span = tuple[int, int, str]  # from, to, and the key that its mask names
+    Format = tuple[str, int, bytes]  # a row of tokens.txt
+
+MIN_PART = 12  # bytes of a strong secret that are masked without the rest
+ANCHOR, STRIDE = 8, 4  # every part of MIN_PART bytes holds a whole anchor
+MIN_PIECE = 4  # bytes of a wrapped secret on one line, below which a match may be chance
+MIN_VARIETY = 5  # distinct bytes in a part; padding and zeros have fewer
+PLAIN_WORK = 16_000  # bytes searched without the library, which cost as much as loading it
+MAX_GAP = 200  # bytes of padding around a line break
+MAX_LOGIN = 200
+PADDING = b" \t\r\n|\xe2\x94\x82"  # with a table's borders
+PRIVATE_KEY = b"PRIVATE KEY"
+UNESCAPED = bytes(n for n in range(128) if chr(n).isalnum() or chr(n) in "-_.~")
+BEFORE_VALUE = b" \t\"'`\\=:,>]"
+LOOSE = bytes.maketrans(b"-.", b"__")
+PASSWORD_KEYS = (b"password", b"passwd", b"pwd", b"secret")
+
+formats: dict[bytes, Format] = {}
+
+
+def known_formats() -> dict[bytes, Format]:
+    if not formats:
+        with open(os.path.join(os.path.dirname(__file__), "tokens.txt"), "rb") as file:
+            rows = [line.split() for line in file if not line.startswith(b"#")]
+        formats.update(
+            (prefix, (name.decode().lstrip("+"), int(least), marks.replace(b"none", b"")))
+            for name, least, marks, *prefixes in rows
+            for prefix in prefixes
+        )
+    return formats
+
+
+class Finder:
+    def __init__(self) -> None:
+        self.joined = b"\0"  # the long strong secrets, each followed by a NUL
+        self.long: dict[bytes, Secret] = {}
+        self.short: dict[bytes, list[Secret]] = {}  # the others, which are their own anchors
+        self.places: dict[bytes, list[tuple[bytes, int]]] = {}  # of an anchor in the long ones
+        self.work = 0
+        self.automaton: tuple[BytesAhoCorasick, list[bytes]] | None = None
+        self.named: set[str] = set()  # the words of the command
+        # Whether a weak secret, in this line, is ordinary text after all.
+        self.is_ordinary: Callable[[bytes, bytes], bool] = lambda word, line: False
+
+    def add(self, secrets: Iterable[Secret]) -> None:
+        before = len(self.long), len(self.short)
+        for secret in secrets:
+            value = secret.encode(errors="surrogateescape")
+            for text in spellings(value) if value.translate(None, UNESCAPED) else (value,):
+                if secret.kind >= WEAK or len(text) < MIN_PART:
+                    self.short.setdefault(text, []).append(secret)
+                else:
+                    self.long.setdefault(text, secret)
+        if before != (len(self.long), len(self.short)):
+            self.joined = b"\0".join([b"", *self.long, b""])
+            self.places, self.automaton = {}, None
+
+    def spans(self, data: bytes) -> list[Span]:
+        found: list[Span] = []
+        covered = 0  # by whole secrets, whose other anchors need no look
+        for at, anchor in self.anchors_in(data):
+            if at + len(anchor) > covered and len(anchor) == ANCHOR:
+                for text, offset in self.places_of(anchor):
+                    if at >= offset and data.startswith(text, at - offset):
+                        covered = at - offset + len(text)
+                        found.append((at - offset, covered, self.long[text].key))
+                    else:
+                        found += self.part(data, at, text, offset)
+            for secret in self.short.get(anchor, ()):
+                found += self.whole(data, at, anchor, secret)
+            if anchor in formats or anchor == PRIVATE_KEY:
+                found += without_source(data, at, anchor)
+        found += passwords_in_urls(data)
+        # Of two masks in one place, the one that names the user's own key comes first.
+        sourceless = {name for name, _, _ in formats.values()} | {"password", "private-key"}
+        return sorted(found, key=lambda span: (span[0], span[2] in sourceless))
+
+    def anchors_in(self, data: bytes) -> Iterator[tuple[int, bytes]]:
+        """In order, also where a line break splits one."""
+        flat = data.replace(b"\r", b"\n")
+        end = passed = 0
+        for offset, anchor in sorted(self.search(flat.replace(b"\n", b""))):
+            step, passed = offset + 1 - passed, offset + 1
+            while step:  # each line break on the way is one step more
+                end, step = end + step, flat.count(b"\n", end, end + step)
+            yield end - 1, anchor
+
+    def search(self, text: bytes) -> list[tuple[int, bytes]]:
+        self.work += len(text) + len(self.joined) // STRIDE
+        if self.work > PLAIN_WORK + 4 * len(self.joined):
+            automaton, anchors = self.automaton = self.automaton or self.compile()
+            hits = automaton.find_matches_as_indexes(text, overlapping=True)
+            return [(start, anchors[index]) for index, start, _ in hits]
+        pieces = {piece for start in range(ANCHOR) for piece in as_numbers(text, start)}
+        shared = {
+            number.to_bytes(ANCHOR, sys.byteorder)
+            for start in range(0, ANCHOR, STRIDE)
+            for number in pieces.intersection(as_numbers(self.joined, start))
+        }
+        shared.update(filter(text.__contains__, [*self.short, *known_formats(), PRIVATE_KEY]))
+        return [(at, anchor) for anchor in shared for at in occurrences(text, anchor)]
+
+    def compile(self) -> tuple[BytesAhoCorasick, list[bytes]]:
+        from ahocorasick_rs import BytesAhoCorasick, Implementation  # noqa: PLC0415 - slow to load
+
+        pieces = {self.joined[at : at + ANCHOR] for at in range(0, len(self.joined), STRIDE)}
+        anchors = [piece for piece in pieces if b"\0" not in piece and len(set(piece)) > 1]
+        anchors = list({*anchors, *self.short, *known_formats(), PRIVATE_KEY})
+        # A table is the fastest form, and takes about 3 KB for each anchor.
+        form = Implementation.DFA if len(anchors) < 5_000 else Implementation.ContiguousNFA
+        return BytesAhoCorasick(anchors, implementation=form), anchors
+
+    def places_of(self, anchor: bytes) -> list[tuple[bytes, int]]:
+        if anchor not in self.places:
+            self.places[anchor] = []
+            for at in occurrences(self.joined, anchor) if b"\0" not in anchor else ():
+                start = self.joined.rindex(b"\0", 0, at) + 1
+                text = self.joined[start : self.joined.index(b"\0", at)]
+                self.places[anchor] += [(text, at - start)] if text in self.long else []
+        return self.places[anchor]
+
+    def part(self, data: bytes, at: int, text: bytes, offset: int) -> list[Span]:
+        """The pieces, one for each line, of the part of `text` that has `offset` at `at`."""
+        secret = self.long[text]
+        pieces, first, last = follow(data, at, text, offset)
+        if last - first < MIN_PART or len(set(text[first:last])) < MIN_VARIETY:
+            return []
+        if last - first < len(text) and secret.key not in self.named:
+            classes = text.translate(values.CLASSES)
+            start, end = (
+                classes.rfind(b" ", 0, first + 1) + 1,
+                (classes + b" ").find(b" ", last - 1),
+            )
+            if values.is_wordy(text[start:end]) or values.is_made_up(os.fsdecode(text[first:last])):
+                return []
+            differs = first > 0 and data[pieces[0][0] - 1 : pieces[0][0]].isalnum()
+            differs |= last < len(text) and data[pieces[-1][1] : pieces[-1][1] + 1].isalnum()
+            if differs and secret.kind == KEY_LINE:
+                return []
+        return [(start, end, secret.key) for start, end in pieces]
+
+    def whole(self, data: bytes, at: int, text: bytes, secret: Secret) -> list[Span]:
+        if secret.kind < WEAK:
+            pieces, _, last = follow(data, at, text, 0)
+            return [(start, end, secret.key) for start, end in pieces if last == len(text)]
+        end = at + len(text)
+        if not data.startswith(text, at) or is_in_word(data[end : end + 1]):
+            return []
+        before = data[max(at - MAX_GAP, 0) : at].rpartition(b"\n")[2]
+        after = data[end : end + MAX_GAP].partition(b"\n")[0]
+        is_path = before.endswith(b"/") or after.startswith(b"/")
+        is_path |= after.startswith(b".") and after[1:2].isalpha()
+        is_word = secret.kind == NAMED and not (is_path or is_in_word(before[-1:]))
+        if not (is_word or is_value_of(secret.key, before, after)):
+            return []
+        is_ordinary = self.is_ordinary(text, before + text + after)
+        return [] if is_ordinary else [(at, end, secret.key)]
+
+    def open_end(self, data: bytes) -> int:
+        """Where an end of the data starts that may yet grow into a secret, or else its length."""
+        tail = data[-MAX_GAP:].rstrip(PADDING)
+        short = b"\0".join(self.short) if len(self.short) < MAX_GAP else b""
+        found = 0
+        for size in range(MIN_PIECE, len(tail) + 1):
+            piece = tail[-size:].replace(b"\n", b"")
+            if piece not in self.joined and piece not in short:
+                break
+            found = size if len(piece) >= MIN_PIECE else 0
+        return max(len(data) - MAX_GAP, 0) + len(tail) - found if found else len(data)
+
+
+def as_numbers(data: bytes, start: int) -> memoryview:
+    """The pieces of an anchor's size from `start` on, which sets compare fastest as numbers."""
+    return memoryview(data)[start:][: max(len(data) - start, 0) // ANCHOR * ANCHOR].cast("Q")
+
+
+def occurrences(data: bytes, text: bytes) -> Iterator[int]:
+    at = data.find(text)
+    while at >= 0:
+        yield at
+        at = data.find(text, at + 1)
+
+
+def follow(
+    data: bytes, at: int, text: bytes, offset: int
+) -> tuple[list[tuple[int, int]], int, int]:
+    """Match `text` both ways from `offset`, which stands at `at`, and over line breaks.
+
+    Returns the pieces of `data`, and where the match starts and ends in `text`."""
+    reach = len(text) * 3 + MAX_GAP
+    ahead, last = run(data[at : at + reach], text[offset:])
+    behind, count = run(data[max(at - reach, 0) : at][::-1], text[:offset][::-1])
+    pieces = [(at - end, at - start) for start, end in reversed(behind)]
+    pieces[-1] = (pieces[-1][0], at + ahead[0][1])
+    pieces += [(at + start, at + end) for start, end in ahead[1:]]
+    first, last = offset - count, offset + last
+    if len(pieces) > 1 and pieces[0][1] - pieces[0][0] < MIN_PIECE:
+        first += pieces[0][1] - pieces.pop(0)[0]
+    if len(pieces) > 1 and pieces[-1][1] - pieces[-1][0] < MIN_PIECE and last < len(text):
+        last -= pieces[-1][1] - pieces.pop()[0]
+    return pieces, first, last
+
+
+def run(data: bytes, text: bytes) -> tuple[list[tuple[int, int]], int]:
+    """The pieces at the start of `data` that spell the start of `text`, and their total size."""
+    pieces: list[tuple[int, int]] = []
+    at = done = 0
+    while True:
+        pairs = zip(data[at:], text[done:], strict=False)
+        size = next((n for n, (a, b) in enumerate(pairs) if a != b), None)
+        size = min(len(data) - at, len(text) - done) if size is None else size
+        if pieces and not size:
+            return pieces, done
+        pieces.append((at, at + size))
+        at, done = at + size, done + size
+        rest = data[at : at + MAX_GAP]
+        gap = rest[: len(rest) - len(rest.lstrip(PADDING))]
+        if b"\n" not in gap:
+            return pieces, done
+        at += len(gap)
+
+
+def is_in_word(neighbour: bytes) -> bool:
+    return neighbour.isalnum() or neighbour in (b"_", b"-")
+
+
+def is_value_of(key: str, before: bytes, after: bytes) -> bool:
+    """After `KEY=`, `"key": "` or `password=`, or as the password of a URL."""
+    if before.endswith(b":") and after.startswith(b"@"):
+        return True
+    name = before.rstrip(BEFORE_VALUE)
+    loose = name.lower().translate(LOOSE).replace(b"_", b"")
+    own = os.fsencode(key).lower().translate(LOOSE).replace(b"_", b"")
+    is_set = b"=" in before[len(name) :] or b":" in before[len(name) :]
+    return name != before and (loose.endswith(own) or (is_set and loose.endswith(PASSWORD_KEYS)))
+
+
+def without_source(data: bytes, at: int, anchor: bytes) -> list[Span]:
+    if anchor in formats and (at > 1 and data[at - 2 : at].isalnum()):  # `task-` holds `sk-`
+        return []
+    from shellwrap.policy import known  # noqa: PLC0415 - seldom needed
+
+    if anchor == PRIVATE_KEY:
+        return known.private_key(data, at)
+    return known.token(data, at, anchor, formats[anchor])
+
+
+def passwords_in_urls(data: bytes) -> Iterator[Span]:
+    for end in occurrences(data, b"@"):
+        start = data.rfind(b"//", max(end - MAX_LOGIN, 0), end) + 2
+        if start > 2 and data[start - 3] == ord(":") and b":" in data[start:end]:
+            from shellwrap.policy import known  # noqa: PLC0415 - seldom needed
+
+            yield from known.url_password(data, start, end)
+
+
+def spellings(value: bytes) -> list[bytes]:
+    """As it is, and as shells, Python, JSON and URLs quote it."""
+    plain = value.replace(b'\\"', b'"').replace(b"\\$", b"$").replace(b"\\\\", b"\\")
+    found = []
+    for text in dict.fromkeys([value, plain]):
+        doubled = text.replace(b"\\", b"\\\\")
+        quoted = doubled.replace(b'"', b'\\"')
+        found += [text, doubled, quoted, quoted.replace(b"$", b"\\$").replace(b"`", b"\\`")]
+        found += [text.replace(b"'", b"'\\''"), doubled.replace(b"'", b"\\'")]
+        found.append(b"".join(b"%c" % n if n in UNESCAPED else b"%%%02X" % n for n in text))
+    if not value.isascii():
+        found.append(os.fsdecode(value).encode("unicode_escape").replace(b"\\x", b"\\u00"))
+    return list(dict.fromkeys(found))

@@ -82,13 +82,14 @@ class Intake:
 
     def settle(self, keep_display: bool) -> bytes:
         """Release the finished lines."""
-        return self.release() + self.rendered(lambda: self.renderer.settle(keep_display))
+        text = self.release() + self.rendered(lambda: self.renderer.settle(keep_display))
+        return text + self.guard.settle(whole_lines=True)
 
     def flush(self) -> bytes:
         """Release the unfinished line too, but not what may be the start of a secret."""
         text = self.release() + self.rendered(self.renderer.flush)
         self.spare, self.unreleased = bytearray(), 0
-        return text
+        return text + self.guard.settle()
 
     def close(self) -> bytes:
         return self.flush() + self.guard.flush()

@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from shellwrap.runner import processes
@@ -141,26 +142,38 @@ def kills(bench: Bench, count: int) -> Iterator[str | None]:
         yield bench.compare(bench.long_command())
 
 
-def full_disk(bench: Bench, count: int) -> Iterator[str | None]:
-    """Home, store and temporary folder are on a small disk, which has little or no room left
-    for each command. An earlier run must still recall whole."""
+@contextmanager
+def small_disk(bench: Bench) -> Iterator[dict[str, str] | None]:
+    """An environment whose home, store and temporary folder are on a disk of their own."""
     disk = bench.root / "disk"
     disk.mkdir()
     with bench.start(*PRIVATE_MOUNTS, "sh", "-c", HOLD_DISK, str(disk)) as holder:
         if holder.stdout.readline() != b"mounted\n":
             print("full_disk: skipped, since no tmpfs can be mounted in a namespace here")
+            yield None
             return
-        home = Path(f"/proc/{holder.pid}/root{disk}")  # the mount, as seen from outside
-        names = ("HOME", "SHELLWRAP_HOME", "TMPDIR")
-        env = bench.env | dict.fromkeys(names, str(home)) | {"SHELLWRAP_SESSION": "s"}
+        home = f"/proc/{holder.pid}/root{disk}"  # the mount, as seen from outside
+        yield bench.env | dict.fromkeys(("HOME", "SHELLWRAP_HOME", "TMPDIR"), home)
+
+
+def leave_free(env: dict[str, str], size: int) -> None:
+    filler = Path(env["HOME"], "filler")
+    filler.write_bytes(b"")
+    filler.write_bytes(bytes(max(shutil.disk_usage(filler).free - size, 0)))
+
+
+def full_disk(bench: Bench, count: int) -> Iterator[str | None]:
+    """There is little or no room left for each command. An earlier run must still recall whole."""
+    with small_disk(bench) as env:
+        if not env:
+            return
+        env["SHELLWRAP_SESSION"] = "s"
         raw, shown = bench.both(bench.long_command(), env=env)
         for _ in range(count):
-            free = bench.random.choice([0, 0, 4096, 20_000, 100_000])
-            (home / "filler").write_bytes(b"")
-            (home / "filler").write_bytes(bytes(max(shutil.disk_usage(home).free - free, 0)))
+            leave_free(env, bench.random.choice([0, 0, 4096, 20_000, 100_000]))
             yield bench.compare(bench.long_command(), env=env)
         yield bench.unrecallable(raw, shown, env=env)
-        (home / "filler").unlink()
+        leave_free(env, sys.maxsize)
         raw, shown = bench.both(bench.long_command(), env=env)
         yield bench.unrecallable(raw, shown, env=env) if shown != raw else "no shaping with room"
 
@@ -209,22 +222,29 @@ def report(trial: Callable[[Bench, int], Iterator[str | None]], bench: Bench, co
     # The store evicts old runs under load, so only the faults must leave this one alone.
     if trial is not load and (lost := bench.unrecallable(raw, shown)):
         problems.append(f"an earlier run: {lost}")
+    return print_problems(trial.__name__, count, problems, started)
+
+
+def print_problems(name: str, count: int, problems: list[str], started: float) -> bool:
     seconds = time.monotonic() - started
-    print(
-        f"{trial.__name__}: {count} rounds, {len(problems)} problems, {seconds:.0f} s", flush=True
-    )
+    print(f"{name}: {count} rounds, {len(problems)} problems, {seconds:.0f} s", flush=True)
     for problem in problems[:5]:
         print(f"  {problem}")
     return not problems
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def options(usage: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=usage.splitlines()[0])
     parser.add_argument("--short", action="store_true", help="take less than a minute")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     if not shutil.which("shellwrap"):
         parser.error("shellwrap is not on PATH")
+    return given
+
+
+def main() -> int:
+    given = options(__doc__)
     commands, rounds = (320, 8) if given.short else (10_000, 100)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         bench = Bench(Path(root), given.seed)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shellwrap.cli import profile, read, reports, setup, slim
+from shellwrap.cli import profile, proxy, read, reports, setup, slim
 from shellwrap.errors import OWN_ERROR, ShellwrapError
 
 HELP = """Run a coding agent's shell commands and show only the lines that matter.
@@ -110,7 +110,7 @@ def purge(
 
 
 app.add_typer(profile.app, name="profile")
-for commands in (read, setup, reports, slim):
+for commands in (read, proxy, setup, reports, slim):
     app.add_typer(commands.app)
 
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from shellwrap.request import Reader
 
 COMMANDS = (
-    *("audit", "doctor", "init", "mcp", "profile", "purge", "read", "recall", "rules", "run"),
-    *("shape", "slim", "stats", "statusline", "suggest"),
+    *("audit", "doctor", "init", "mcp", "profile", "proxy", "purge", "read", "recall", "rules"),
+    *("run", "shape", "slim", "stats", "statusline", "suggest", "wrap"),
 )
 SCRIPT_ENDINGS = ("", ".sh", ".bash", ".zsh")
 INTERRUPTED = 130

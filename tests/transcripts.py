@@ -39,6 +39,8 @@ class Transcript:
 
 
 class Claude(Transcript):
+    model = "claude-opus-4-6"
+
     def reply(self, *blocks, fresh=10, write=100, read=20_000, output=50, **row):
         """A line for each block, with the output count complete only in the last."""
         name = f"msg_{next(NUMBERS)}"
@@ -49,7 +51,7 @@ class Claude(Transcript):
                 "cache_read_input_tokens": read,
                 "output_tokens": count if blocks else output,
             }
-            message = {"id": name, "usage": usage, "content": [block]}
+            message = {"id": name, "model": self.model, "usage": usage, "content": [block]}
             self.add("assistant", cwd=self.cwd, message=message, **row)
         return self
 
@@ -85,6 +87,7 @@ class Codex(Transcript):
         self.records, self.calls = records, 0
         self.id = f"thread-{next(NUMBERS)}"
         self.add("session_meta", payload={"id": self.id, "cwd": self.cwd, **(meta or {})})
+        self.add("turn_context", payload={"model": "gpt-5.2"})
 
     def item(self, kind, **payload):
         return self.add("response_item", payload={"type": kind, **payload})

@@ -12,8 +12,11 @@ import typer
 from shellwrap.errors import ShellwrapError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from shellwrap.reports.audit import Audit, Report
     from shellwrap.reports.sheets import Document
+    from shellwrap.reports.what_if import Conversation, Sample
 
 app = typer.Typer()
 
@@ -40,14 +43,14 @@ def stats(
     ] = None,
 ) -> None:
     """Show the tokens saved by day, project and command, and the cuts that were regretted."""
-    from shellwrap.config.settings import load
     from shellwrap.reports import billed, page, period, stats_text
+    from shellwrap.reports.own import own_settings
     from shellwrap.reports.stats import Stats
     from shellwrap.store import ledger
 
     start = period.start(since)
     report = Stats(ledger.entries(start)).report()
-    report["proxy"] = billed.report(billed.calls(start), load())
+    report["proxy"] = billed.report(billed.calls(start), own_settings())
     document = stats_text.document(report)
     if html:
         try:
@@ -69,18 +72,20 @@ def audit(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find where past sessions leaked tokens, and what shellwrap would have saved. Read-only."""
+    """Show what past sessions cost, what each lever would take off, and the leaks. Read-only."""
     import time
 
-    from shellwrap.config.settings import Config
-    from shellwrap.reports import audit_text, period
+    from shellwrap.reports import audit_text, period, what_if
     from shellwrap.reports.audit import Audit
+    from shellwrap.reports.own import own_settings
 
     start = period.start(since)
     earliest = max(2 * start - time.time(), 0) if compare else start
-    found = Audit(Config(), since=start, earliest=min(earliest, start))
+    found = Audit(own_settings(), since=start, earliest=min(earliest, start))
     read(found, paths)
-    report = found.report() | ({"compare": found.comparison()} if compare else {})
+    levers = what_if.report(tracked(found.sample), found.config, what_if.LEVERS)
+    report = {"what_if": levers, **found.report()}
+    report |= {"compare": found.comparison()} if compare else {}
     present(report if as_json else audit_text.document(report))
 
 
@@ -94,7 +99,7 @@ def suggest(
 ) -> None:
     """Print settings and AGENTS.md lines that would stop this repository's leaks and regrets."""
     from shellwrap.config.settings import load
-    from shellwrap.reports import period
+    from shellwrap.reports import period, what_if
     from shellwrap.reports import suggest as advice
     from shellwrap.reports.audit import Audit
     from shellwrap.reports.stats import Stats
@@ -114,7 +119,11 @@ def suggest(
     fragment.add_budgets(Stats(here))
     fragment.add_drops(habits)
     report = found.report()
-    text = "\n".join(advice.instructions(report)) if agents else advice.text(fragment, report)
+    if agents:
+        text = "\n".join(advice.instructions(report))
+    else:
+        report["what_if"] = what_if.report(tracked(found.sample), config, ["window"])
+        text = advice.text(fragment, report)
     typer.echo(text.encode())
 
 
@@ -138,6 +147,14 @@ def read(found: Audit, paths: list[Path] | None) -> None:
         task = progress.add_task("Reading", total=sum(file.size for file in transcripts))
         for transcript in transcripts:
             found.read(transcript, lambda size: progress.advance(task, size))
+
+
+def tracked(sample: Sample) -> Iterable[Conversation]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console, is_hidden = Console(stderr=True), not sys.stderr.isatty()
+    return track(sample.latest(), "Replaying", console=console, transient=True, disable=is_hidden)
 
 
 def present(report: Report | Document) -> None:

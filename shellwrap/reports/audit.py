@@ -5,14 +5,17 @@ from __future__ import annotations
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from shellwrap.clients.transcripts import files, stream
-from shellwrap.clients.transcripts.events import Loaded, Usage
+from shellwrap.clients.transcripts.events import Loaded
 from shellwrap.config.settings import Config
-from shellwrap.reports import leaks, loaded, masking, prices, words
-from shellwrap.reports.thread import Thread, Watcher
+from shellwrap.history.models import model_named
+from shellwrap.history.usage import Usage
+from shellwrap.reports import leaks, loaded, masking, words
+from shellwrap.reports.thread import Billed, Thread, Watcher
+from shellwrap.reports.what_if import Conversation, Sample
 
 Report = dict[str, Any]
 Sums = defaultdict[str, float]
@@ -46,6 +49,9 @@ class Audit:
         self.sections: Weights = {}
         self.parts: Weights = {}
         self.folders: set[str] = set()
+        self.model = cache(partial(model_named, config=config))
+        self.by_model: defaultdict[str, Sums] = defaultdict(lambda: defaultdict(float))
+        self.sample = Sample()
 
     def read(self, file: files.Transcript, advance: Callable[[int], object]) -> None:
         threads: dict[tuple[str, str], Thread] = {}
@@ -63,22 +69,33 @@ class Audit:
         return self.hours[int((at - self.since) // HOUR)]
 
     def add(self, thread: Thread) -> None:
-        usages = thread.usages()
-        for at, usage in usages:
-            sums = self.sums(at)
-            sums["model_calls"] += 1
-            for name, tokens in usage._asdict().items():
-                sums[name.removesuffix("_1h")] += tokens
-            for name, cost in prices.costs(usage, thread.origin.client).items():
-                sums[f"{name} cost"] += cost
+        calls, model = thread.billed(), self.model(thread.model())
+        for call in calls:
+            self.add_call(call)
         for at in thread.call_times:
             self.sums(at)["tool_calls"] += 1
         for context in thread.contexts:
-            for priced in context.priced():
+            for priced in context.priced(model):
                 self.add_step(priced)
-        if any(at >= self.since for at, _ in usages):
+        if any(call.at >= self.since for call in calls):
             self.agents["subagents" if thread.origin.subagent else "sessions"] += 1
-            self.add_loaded(thread, usages)
+            self.add_loaded(thread, calls)
+            turns = thread.script.turns([(call.at, call.usage) for call in calls], self.since)
+            for_an_hour = any(call.usage.cache_write_1h for call in calls)
+            self.sample.add(Conversation(thread.origin.client, model, for_an_hour, turns))
+
+    def add_call(self, call: Billed) -> None:
+        model, sums = self.model(call.model), self.sums(call.at)
+        for field, tokens in call.usage._asdict().items():
+            name = field.removesuffix("_1h")
+            sums[name] += tokens
+            sums[f"{name} cost"] += model.cost(Usage(**{field: tokens}))
+        cost = model.cost(call.usage)
+        for target in [sums, self.by_model[call.model]] if call.at >= self.since else [sums]:
+            target["model_calls"] += 1
+            target["cost"] += cost
+            target["dollars"] += model.in_dollars(cost) or 0
+            target["unpriced"] += cost * (model.dollars is None)
 
     def add_step(self, priced: leaks.Priced) -> None:
         step = priced.step
@@ -99,17 +116,15 @@ class Audit:
                 target["saved"] += step.saved
                 target["saved cost"] += step.saved * priced.rate
 
-    def add_loaded(self, thread: Thread, usages: list[tuple[float, Usage]]) -> None:
+    def add_loaded(self, thread: Thread, calls: list[Billed]) -> None:
         """No call's context is smaller than what is always loaded, which is cached first."""
         client = thread.origin.client
-        floor = min((usage.context for _, usage in usages if usage.context), default=0)
+        floor = min((call.usage.context for call in calls if call.usage.context), default=0)
         rate = 0.0  # of one such token, over all of the calls
-        for at, usage in usages:
+        for at, name, usage in calls:
             if at >= self.since and usage.context:
-                cached = min(usage.cache_read / floor, 1)
-                cost = cached * prices.CACHE_READ + (1 - cached) * prices.write_price(
-                    [usage], client
-                )
+                model, cached = self.model(name), min(usage.cache_read / floor, 1)
+                cost = cached * model.cache_read + (1 - cached) * leaks.write_price([usage], model)
                 rate += cost
                 self.sums(at)["floor tokens"] += floor
                 self.sums(at)["floor cost"] += floor * cost
@@ -136,6 +151,16 @@ class Audit:
             "skipped_lines": self.skipped.total(),
             "damaged_lines": self.skipped["damaged"],
             **summary,
+            "by_model": [
+                {
+                    "model": words.label(name),
+                    "model_calls": int(part["model_calls"]),
+                    "cost": round(part["cost"], 2),
+                    "dollars": None if part["unpriced"] else round(part["dollars"], 4),
+                    "known": self.model(name).is_known,
+                }
+                for name, part in sorted(self.by_model.items(), key=lambda item: -item[1]["cost"])
+            ],
             "always_loaded": {
                 "tokens": round(sums["floor tokens"] / (sums["model_calls"] or 1)),
                 "share_of_cost": words.share(sums["floor cost"], cost),
@@ -238,6 +263,8 @@ def summarise(sums: Sums) -> Report:
         "cost": {
             **{name: round(value, 2) for name, value in costs.items()},
             "total": round(cost, 2),
+            "dollars": round(sums["dollars"], 4),
+            "unpriced": round(sums["unpriced"], 2),
             "context_share": words.share(cost - costs["output"], cost),
             "output_share": words.share(costs["output"], cost),
         },

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from shellwrap.reports import what_if_text
 from shellwrap.reports.audit import Report
 from shellwrap.reports.sheets import Document, Line, Sheet
-from shellwrap.reports.words import counted, percent, share, short
+from shellwrap.reports.words import counted, money, percent, priced, share, short
 
 BILLED = {
     "input": "uncached input",
@@ -14,9 +15,9 @@ BILLED = {
     "cache_read": "cache reads",
     "output": "output",
 }
+UNNAMED = "(unnamed)"
 FOOTNOTE = (
-    "Usage is as recorded; other token counts are estimates, and cost uses list-price ratios. "
-    "The replay assumes the same commands and no recalls. "
+    "Usage is as recorded, at list prices; other token counts are estimates. "
     "`shellwrap suggest` turns a repository's leaks into settings."
 )
 
@@ -31,33 +32,61 @@ def document(report: Report) -> Document:
     if not report["model_calls"] and not report["tool_calls"]:
         advice = "Name Claude Code or Codex transcripts (.jsonl), or widen --since."
         return Document("No sessions found.", [*notes, advice], compared)
-    replay, always = report["replay"], report["always_loaded"]
+    always = report["always_loaded"]
     return Document(
-        f"{counted(report['sessions'], 'session')}, {counted(report['subagents'], 'subagent')}, "
-        f"{counted(report['model_calls'], 'model call')}, "
-        f"{counted(report['tool_calls'], 'tool call')}",
+        f"{counted(report['sessions'], 'session')} cost {bill(report['cost'])}",
         [
-            f"Context is {percent(report['cost']['context_share'])} of the cost, "
-            f"and output {percent(report['cost']['output_share'])}.",
-            f"Always loaded: at most {short(always['tokens'])} tokens a call, "
-            f"{percent(always['share_of_cost'])} of the cost.",
-            f"Replayed through shellwrap, {counted(replay['commands'], 'command')} show "
-            f"{short(replay['saved_tokens'])} fewer tokens: "
-            f"{percent(replay['share_of_shell_tokens'])} of shell output, "
-            f"{percent(replay['share_of_cost'])} of the cost.",
+            f"{counted(report['subagents'], 'subagent')}, "
+            f"{counted(report['model_calls'], 'model call')}, "
+            f"{counted(report['tool_calls'], 'tool call')}. "
+            f"Context is {percent(report['cost']['context_share'])} of the cost.",
             *notes,
         ],
         [
+            what_if_text.sheet(report),
+            models(report),
             usage(report),
-            loaded("Always loaded", always["parts"]),
+            loaded("Always loaded", always["parts"])._replace(
+                notes=[
+                    f"In all at most {short(always['tokens'])} tokens a call, "
+                    f"{percent(always['share_of_cost'])} of the cost."
+                ]
+            ),
             loaded("Heaviest sections", always["sections"]),
             kinds(report["leaks"]),
             top_leaks(report["top_leaks"]),
-            savers(replay["by_command"]),
+            savers(report["replay"]),
             *compared,
         ],
         FOOTNOTE,
     )
+
+
+def bill(cost: Report) -> str:
+    parts = [money(cost["dollars"])] if cost["dollars"] or not cost["unpriced"] else []
+    parts += [priced(cost["unpriced"], None)] * bool(cost["unpriced"])
+    return " plus ".join(parts)
+
+
+def models(report: Report) -> Sheet:
+    rows = report["by_model"]
+    lines = [
+        Line(
+            row["model"] or UNNAMED,
+            [
+                f"{row['model_calls']:,}",
+                short(row["cost"]),
+                "-" if row["dollars"] is None else money(row["dollars"]),
+            ],
+        )
+        for row in rows[:6]
+    ]
+    notes = []
+    if any(row["dollars"] is None for row in rows):
+        notes.append("Add a missing price under [prices.MODEL] in your settings file.")
+    if unknown := [row["model"] or UNNAMED for row in rows if not row["known"]]:
+        notes.append(f"Cache prices are a guess for {', '.join(unknown[:3])}.")
+    return Sheet("By model", ["Calls", "As input tokens", "Cost"], lines, notes=notes)
 
 
 def line(name: str, cells: list[str], of_cost: float) -> Line:
@@ -111,16 +140,20 @@ def top_leaks(rows: list[Report]) -> Sheet:
     return Sheet("Top leaks by context tax", ["Kind", "Avoidable", "Re-sent", "Of cost"], lines)
 
 
-def savers(rows: list[Report]) -> Sheet:
+def savers(replay: Report) -> Sheet:
     lines = [
         line(
             row["command"],
             [f"{row['commands']:,}", short(row["shell_tokens"]), short(row["saved_tokens"])],
             row["share_of_cost"],
         )
-        for row in rows
+        for row in replay["by_command"]
     ]
-    return Sheet("Replay by command", ["Runs", "Tokens", "Saved", "Of cost"], lines)
+    note = (
+        f"In all {short(replay['saved_tokens'])} tokens, "
+        f"{percent(replay['share_of_shell_tokens'])} of shell output, before any recall."
+    )
+    return Sheet("Shell output shaped", ["Runs", "Tokens", "Cut", "Of cost"], lines, notes=[note])
 
 
 def comparison(report: Report) -> Sheet:
@@ -134,7 +167,7 @@ def comparison(report: Report) -> Sheet:
             side["tool_result_tokens"], side, "tool_calls"
         ),
         "leaks, of cost": lambda side: percent(sum(row["share_of_cost"] for row in side["leaks"])),
-        "replay saves, of cost": lambda side: percent(side["replay"]["share_of_cost"]),
+        "shell output to cut, of cost": lambda side: percent(side["replay"]["share_of_cost"]),
     }
     sides = report["before"], report["after"]
     lines = [

@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shellwrap.clients.transcripts.events import Origin, Result, ToolCall, Usage
-from shellwrap.reports import commands, prices
+from shellwrap.clients.transcripts.events import Origin, Result, ToolCall
+from shellwrap.history.models import Model
+from shellwrap.history.usage import Usage
+from shellwrap.reports import commands
+from shellwrap.reports.regret import ALLOWANCE
 from shellwrap.tokens import estimate
 
-ALLOWANCE = 3000  # tokens that any one result may reasonably take
 SMALLEST = 100  # tokens; less is not worth reporting
 REPEATED_SHARE = 0.8
 RETRIES = 3  # the same failure this often is a loop
@@ -61,8 +63,7 @@ class Priced(NamedTuple):
 class Context:
     """The calls of one agent between two compactions."""
 
-    def __init__(self, client: str) -> None:
-        self.client = client
+    def __init__(self) -> None:
         self.usages: list[Usage] = []
         self.steps: list[Step] = []
         self.calls_in_turn: Counter[int] = Counter()
@@ -101,20 +102,27 @@ class Context:
         self.failures[call] = failure, times + 1 if failure == last else 1
         return self.failures[call][1]
 
-    def priced(self) -> Iterator[Priced]:
-        write = prices.write_price(self.usages, self.client)
+    def priced(self, model: Model) -> Iterator[Priced]:
+        write = write_price(self.usages, model)
         for step in self.steps:
             later = max(len(self.usages) - step.turn - 2, 0)  # the very next call is the write
-            rate = write + prices.CACHE_READ * later
-            yield Priced(step, later, rate, step.avoidable * rate + self.wasted_turn(step))
+            rate = write + model.cache_read * later
+            wasted = self.wasted_turn(step) * model.cache_read
+            yield Priced(step, later, rate, step.avoidable * rate + wasted)
 
-    def wasted_turn(self, step: Step) -> float:
+    def wasted_turn(self, step: Step) -> int:
         """A model call made for nothing but a needless step reads the whole context again."""
         turns = {"retry loop": [step.turn], "serial calls": [step.turn - 1, step.turn]}
         alone = {self.calls_in_turn[turn] for turn in turns.get(step.leak, [])} == {1}
         if alone and 0 <= step.turn < len(self.usages):
-            return self.usages[step.turn].context * prices.CACHE_READ
+            return self.usages[step.turn].context
         return 0
+
+
+def write_price(usages: list[Usage], model: Model) -> float:
+    """What these calls paid on average for a token that was new to the context."""
+    new = Usage(*map(sum, zip(*usages, strict=True)))._replace(cache_read=0, output=0)
+    return model.cost(new) / new.context if new.context else 1
 
 
 def is_independent(step: Step, before: Step, answer: str) -> bool:

@@ -1,4 +1,4 @@
-"""What it costs when an agent undoes a cut. The status line loads this, so it loads nothing."""
+"""What a result may take, and what undoing a cut costs. It loads nothing, for the status line."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # One more call costs about 6,000 input tokens, and a shown token about 3 over its life.
 CALL_TOKENS = 2000
+ALLOWANCE = 3000  # tokens that any one result may reasonably take
 COMMANDS = ("run", "refusal")  # the kinds of entry that stand for one
 RERUN_COMMANDS, RERUN_SECONDS = 3, 300  # a later re-run is taken for a new question
 

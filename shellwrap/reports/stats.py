@@ -82,6 +82,7 @@ class Stats:
                 continue
             elif undone := self.reruns.undone_by(entry):
                 self.charge(entry, undone)
+                self.note_cut(entry, self.cuts[undone].tallies)
             else:
                 self.run(entry)
 
@@ -98,6 +99,9 @@ class Stats:
             tally.raw += entry.raw
             tally.shown += entry.shown
         self.refusals += entry.kind == "refusal"
+        self.note_cut(entry, tallies)
+
+    def note_cut(self, entry: Entry, tallies: list[Tally]) -> None:
         if entry.run_id:
             self.cuts[entry.run_id] = Cut(tallies, entry.raw)
             for tally in tallies:
@@ -107,7 +111,6 @@ class Stats:
         """A recall or a re-run is charged to the run that it undoes, on its own day."""
         if cut := self.cuts.get(undone):
             cut.regret()
-            self.cuts[entry.run_id or undone] = cut
             tallies = cut.tallies
         else:
             tallies = [self.total, self.projects[entry.project], self.commands["shellwrap recall"]]

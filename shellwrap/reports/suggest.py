@@ -12,6 +12,7 @@ from itertools import filterfalse
 from shellwrap.clients.transcripts.events import Run
 from shellwrap.config import profiles
 from shellwrap.config.settings import Config
+from shellwrap.reports import what_if_text
 from shellwrap.reports.audit import Report
 from shellwrap.reports.leaks import Step
 from shellwrap.reports.stats import NO_PROFILE, Stats, Tally
@@ -169,5 +170,11 @@ def text(fragment: Fragment, report: Report) -> str:
         blocks.append(
             "\n".join(["# Sent with every call; shorten, or move to a linked file:", *heavy])
         )
+    for levers in report["what_if"]["by_client"].values():
+        if (window := levers["window"])["tokens"]:
+            blocks.append(
+                f"# A smaller window would take {percent(window['saved'])} off the bill: "
+                f"{window['command']}\n# {what_if_text.price_of(window)}"
+            )
     found = f"{counted(report['sessions'], 'session')} in this repository"
     return "\n\n".join(blocks) or f"# Nothing to suggest from the ledger and {found}."

@@ -53,7 +53,7 @@ def test_a_resumed_copy_counts_only_what_is_new(client):
 
 
 def test_a_codex_subagent_does_not_count_its_inherited_history():
-    meta = {"parent_thread_id": "parent", "subagent_history_start_ordinal": 6}
+    meta = {"parent_thread_id": "parent", "subagent_history_start_ordinal": 7}
     session = Codex(True, meta).shell("inherited", "").shell("own", "")
     for ordinal, row in enumerate(session.rows):
         row["ordinal"] = ordinal

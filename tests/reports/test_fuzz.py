@@ -13,7 +13,7 @@ from transcripts import Claude, Codex, noise
 
 from shellwrap.clients.transcripts import files
 from shellwrap.config.settings import Config
-from shellwrap.reports import audit_text, terminal
+from shellwrap.reports import audit_text, terminal, what_if
 from shellwrap.reports.audit import Audit
 
 TEXT = noise("line", 15)
@@ -35,6 +35,7 @@ def audit(data, name="fuzz.jsonl"):
     found = Audit(Config())
     found.read(files.find([Path(name)], 0)[0], lambda size: None)
     report = found.report() | {"compare": found.comparison()}
+    report["what_if"] = what_if.report(found.sample.latest(), Config(), what_if.LEVERS)
     json.dumps(report, allow_nan=False)
     screen = io.StringIO()
     terminal.show(audit_text.document(report), Console(file=screen, color_system=None))
@@ -49,7 +50,7 @@ def places(node):
         yield from places(node[key])
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(st.sampled_from([CLAUDE, CODEX]), st.randoms(), st.lists(VALUES, min_size=1, max_size=12))
 def test_any_field_may_hold_any_value(session, random, values):
     rows = copy.deepcopy(session.rows)

@@ -15,10 +15,11 @@ from shellwrap.clients.transcripts.events import (
     Reply,
     Result,
     Run,
+    Text,
     ToolCall,
-    Usage,
 )
-from shellwrap.clients.transcripts.fields import Row, count, items, table, text, texts
+from shellwrap.clients.transcripts.fields import Row, count, items, of_type, table, text, texts
+from shellwrap.history.usage import Usage, usage_of
 
 # A progress line only echoes a subagent, whose own file is the full record.
 TYPES = {
@@ -31,10 +32,6 @@ KINDS = {"Bash": "shell", "Read": "read", "Grep": "search", "Glob": "search"}
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,3})(?:\n|\Z)")
 
 
-def subagent(row: Row) -> str:
-    return text(row.get("agentId")) or ("inline" if row.get("isSidechain") is True else "")
-
-
 def events(row: Row) -> Iterator[Event]:
     message = table(row.get("message"))
     if row["type"] == "assistant":
@@ -42,40 +39,32 @@ def events(row: Row) -> Iterator[Event]:
     elif row["type"] == "user":
         blocks = of_type("tool_result", message)
         yield from map(result, blocks)
+        yield from messages(message, by_model=False)
         if not blocks and not row.get("isMeta"):
             yield Prompt()
     elif row["type"] == "attachment":
         yield from loaded(table(row.get("attachment")))
     elif row["type"] == "api-request-shape":
         yield Loaded("tool definitions", json.dumps(items(table(row.get("shape")).get("tools"))))
-    elif row.get("subtype") == "compact_boundary":
+    elif fields.is_compaction(row):
         yield Compaction()
 
 
-def of_type(kind: str, message: Row) -> list[Row]:
-    return [block for block in items(message.get("content")) if table(block).get("type") == kind]
-
-
-def usage(value: object) -> Usage:
-    recorded = table(value)
-    written = count(recorded.get("cache_creation_input_tokens"))
-    for_an_hour = count(table(recorded.get("cache_creation")).get("ephemeral_1h_input_tokens"))
-    return Usage(
-        count(recorded.get("input_tokens")),
-        max(written - for_an_hour, 0),
-        min(written, for_an_hour),
-        count(recorded.get("cache_read_input_tokens")),
-        count(recorded.get("output_tokens")),
-    )
+def messages(message: Row, by_model: bool) -> Iterator[Text]:
+    return (Text(words, by_model) for words in texts(message.get("content")) if words)
 
 
 def reply(row: Row, message: Row) -> Iterator[Event]:
-    billed = usage(message.get("usage"))
+    billed = Usage(*map(count, usage_of(message.get("usage"))))
     if any(billed):  # the client's own notices are written as replies that cost nothing
-        yield Reply(text(message.get("id") or row.get("requestId") or row.get("uuid")), billed)
+        name = text(message.get("id") or row.get("requestId") or row.get("uuid"))
+        yield Reply(name, billed, text(message.get("model")))
+        yield from messages(message, by_model=True)
     for block in of_type("tool_use", message):
-        tool, subject = text(block.get("name")), fields.subject(table(block.get("input")))
-        yield ToolCall(text(block.get("id")), tool, subject, KINDS.get(tool, ""))
+        tool, given = text(block.get("name")), fields.plain(table(block.get("input")))
+        yield ToolCall(
+            text(block.get("id")), tool, fields.subject(given), KINDS.get(tool, ""), given
+        )
 
 
 def result(block: Row) -> Result:

@@ -16,10 +16,11 @@ from shellwrap.clients.transcripts.events import (
     Reply,
     Result,
     Run,
+    Text,
     ToolCall,
-    Usage,
 )
 from shellwrap.clients.transcripts.fields import Row, count, items, table, text, texts
+from shellwrap.history.usage import Usage
 
 TYPES = {
     *("session_meta", "turn_context", "response_item", "event_msg", "compacted", "world_state"),
@@ -42,7 +43,7 @@ class Codex:
 
     def __init__(self, name: str) -> None:
         self.session = name
-        self.subagent = ""
+        self.subagent = self.model = ""
         self.own_from = 0  # a subagent's file starts with its parent's history
         self.has_records = False
         self.commands: dict[str, str] = {}  # by call id until answered, then by process if it runs
@@ -55,8 +56,11 @@ class Codex:
             yield self.start(payload)
         elif kind == "additional_tools":
             yield Loaded("tool definitions", json.dumps(items(payload.get("tools"))))
+        elif kind == "turn_context":
+            self.model = text(payload.get("model")) or self.model
         elif kind == "message" and payload.get("role") in ("user", "developer"):
-            yield from filter(None, map(instructions, texts(payload.get("content"))))
+            for words in filter(None, texts(payload.get("content"))):
+                yield from filter(None, [instructions(words), Text(words, by_model=False)])
         elif count(row.get("ordinal")) >= self.own_from:
             yield from self.activity(kind, payload)
 
@@ -72,12 +76,15 @@ class Codex:
     def activity(self, kind: str, payload: Row) -> Iterator[Event]:
         if kind == "token_usage_record":
             self.has_records = True
-            yield from reply(text(payload.get("response_id")), payload.get("usage"))
+            yield from self.reply(text(payload.get("response_id")), payload.get("usage"))
         elif kind == "token_count" and not self.has_records:
             # The line is repeated at times; only a new model call moves the running total.
             info = table(payload.get("info"))
             total = usage(info.get("total_token_usage"))
-            yield from reply(f"{self.session} {total}" * any(total), info.get("last_token_usage"))
+            name = f"{self.session} {total}" * any(total)
+            yield from self.reply(name, info.get("last_token_usage"))
+        elif kind == "message":
+            yield Text("\n".join(texts(payload.get("content"))), by_model=True)
         elif kind in CALLS:
             yield self.call(kind, payload)
         elif kind.endswith("_call_output"):
@@ -91,6 +98,10 @@ class Codex:
             output, status = text(item.get("aggregated_output")), count(item.get("exit_code"))
             self.executed.append(Run(output, status, command_line(item.get("command"))))
 
+    def reply(self, name: str, recorded: object) -> Iterator[Reply]:
+        if any(billed := usage(recorded)):
+            yield Reply(name, billed, self.model)
+
     def call(self, kind: str, payload: Row) -> ToolCall:
         arguments = fields.parse(text(payload.get("arguments"))) or table(payload.get("action"))
         call_id = text(payload.get("call_id") or payload.get("id"))
@@ -102,7 +113,8 @@ class Codex:
             self.executed = []
         elif tool in SHELL_TOOLS:
             self.commands[call_id] = subject
-        return ToolCall(call_id, tool, subject, "shell" * (tool in SHELL_TOOLS), usage_follows=True)
+        given = text(payload.get("input")) or fields.plain(arguments)
+        return ToolCall(call_id, tool, subject, "shell" * (tool in SHELL_TOOLS), given)
 
     def result(self, payload: Row) -> Result:
         call_id, shown = text(payload.get("call_id")), "".join(texts(payload.get("output")))
@@ -124,11 +136,6 @@ def usage(value: object) -> Usage:
     written = count(recorded.get("cache_write_input_tokens"))
     fresh = max(count(recorded.get("input_tokens")) - read - written, 0)
     return Usage(fresh, written, 0, read, count(recorded.get("output_tokens")))
-
-
-def reply(name: str, recorded: object) -> Iterator[Reply]:
-    if any(billed := usage(recorded)):
-        yield Reply(name, billed)
 
 
 def instructions(block: str) -> Loaded | None:

@@ -2,21 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-
-class Usage(NamedTuple):
-    """Tokens billed for one model call, as recorded. No token is in two fields."""
-
-    input: int = 0
-    cache_write: int = 0
-    cache_write_1h: int = 0
-    cache_read: int = 0
-    output: int = 0
-
-    @property
-    def context(self) -> int:
-        return sum(self) - self.output
+from shellwrap.history.usage import Usage
 
 
 class Origin(NamedTuple):
@@ -25,20 +13,26 @@ class Origin(NamedTuple):
     cwd: str
     at: float
 
+    @property
+    def usage_follows(self) -> bool:
+        """Whether a model call's usage is recorded after what the model said."""
+        return self.client == "codex"
+
 
 class Reply(NamedTuple):
     """A model call. Several lines may give the same one, with its output count rising."""
 
     id: str
     usage: Usage
+    model: str  # empty if the transcript doesn't say
 
 
 class ToolCall(NamedTuple):
     id: str
     tool: str
     subject: str  # the command, path, pattern or address
-    kind: str = ""  # shell, read, search, or empty for any other tool
-    usage_follows: bool = False  # the reply that made this call is recorded after it
+    kind: str  # shell, read, search, or empty for any other tool
+    input: dict[str, Any] | str
 
 
 class Run(NamedTuple):
@@ -63,6 +57,13 @@ class Loaded(NamedTuple):
     text: str
 
 
+class Text(NamedTuple):
+    """A message, by the model or to it."""
+
+    text: str
+    by_model: bool
+
+
 class Prompt(NamedTuple):
     """The user spoke."""
 
@@ -71,4 +72,4 @@ class Compaction(NamedTuple):
     """The context was replaced by a summary."""
 
 
-Event = Reply | ToolCall | Result | Loaded | Prompt | Compaction
+Event = Reply | ToolCall | Result | Loaded | Text | Prompt | Compaction

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 
-from shellwrap.clients.transcripts import claude, codex
+from shellwrap.clients.transcripts import claude, codex, fields
 from shellwrap.clients.transcripts.events import Event, Origin
 from shellwrap.clients.transcripts.fields import parse, table, text
 
@@ -22,18 +21,11 @@ def events(
         if kind in codex.TYPES:
             found, client, subagent = list(rollout.events(row)), "codex", rollout.subagent
         elif kind in claude.TYPES:
-            found, client, subagent = list(claude.events(row)), "claude", claude.subagent(row)
+            found, client, subagent = list(claude.events(row)), "claude", fields.subagent(row)
         else:
             skipped["unknown" if row else "damaged"] += not line.isspace()
             continue
         cwd = text(row.get("cwd") or table(row.get("payload")).get("cwd")) or cwd
-        at = moment(text(row.get("timestamp"))) or at
+        at = fields.moment(row) or at
         for event in found:
             yield Origin(client, subagent, cwd, at), event
-
-
-def moment(stamp: str) -> float:
-    try:
-        return datetime.fromisoformat(stamp).timestamp() if "1970" < stamp < "9000" else 0
-    except ValueError:
-        return 0

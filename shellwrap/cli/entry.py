@@ -6,12 +6,7 @@ import gc
 import os
 import sys
 
-from shellwrap.clients import reader
-from shellwrap.engine import execute
 from shellwrap.errors import OWN_ERROR, ShellwrapError
-from shellwrap.runner import shells
-from shellwrap.runner.destination import reaches_agent
-from shellwrap.runner.environment import is_nested
 from shellwrap.shell import options
 
 TYPE_CHECKING = False
@@ -34,6 +29,8 @@ def main() -> NoReturn:
     try:
         status = dispatch(sys.argv[1:])
     except ShellwrapError as error:
+        from shellwrap.engine import execute
+
         execute.write_stderr(f"shellwrap: {error}\n".encode(errors="backslashreplace"))
         status = OWN_ERROR
     except KeyboardInterrupt:
@@ -70,6 +67,8 @@ def is_script(word: str) -> bool:
     """A file that a shell would read, rather than a program."""
     if word in COMMANDS or not os.path.isfile(word):
         return False
+    from shellwrap.runner import shells
+
     return os.path.splitext(word)[1] in SCRIPT_ENDINGS and not shells.which(word)
 
 
@@ -110,6 +109,7 @@ def read(arguments: list[str]) -> int | None:
 
 
 def read_file(target: str, full: bool = False) -> int:
+    from shellwrap.engine import execute
     from shellwrap.engine.reading.read import read
 
     request = execute.request_for("", present_reader())
@@ -131,6 +131,10 @@ def shape(arguments: list[str]) -> int | None:
 
 def present_reader() -> Reader:
     """For calls that shape wherever their output goes: text sent elsewhere was never seen."""
+    from shellwrap.clients import reader
+    from shellwrap.runner.destination import reaches_agent
+    from shellwrap.runner.environment import is_nested
+
     who = reader.current()
     if who.memory and (is_nested() or not reaches_agent(1, who)):
         who.memory = None
@@ -138,6 +142,9 @@ def present_reader() -> Reader:
 
 
 def act_as_shell(arguments: list[str]) -> int:
+    from shellwrap.engine import execute
+    from shellwrap.runner import shells
+
     argv = [shells.real_shell(), *arguments]
     script = options.command_string(arguments)
     if script is None:
@@ -149,6 +156,11 @@ def act_as_shell(arguments: list[str]) -> int:
 
 def run(given: options.RunOptions) -> int:
     """The prefix, and its long form."""
+    from shellwrap.clients import reader
+    from shellwrap.engine import execute
+    from shellwrap.runner.destination import reaches_agent
+    from shellwrap.runner.environment import is_nested
+
     name, assigns, _ = given.argv[0].partition("=")
     argv = ["env", *given.argv] if assigns and name.isidentifier() else given.argv
     request = execute.request_for(options.command_line(argv), reader.current())

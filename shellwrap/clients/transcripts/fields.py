@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from datetime import datetime
 
 TYPE_CHECKING = False  # the status line loads this, and typing is slow to load
 if TYPE_CHECKING:
@@ -61,6 +60,8 @@ def is_compaction(row: Row) -> bool:
 
 def moment(row: Row) -> float:
     """0 if the line has no time."""
+    from datetime import datetime  # noqa: PLC0415 - the status line seldom needs it
+
     stamp = text(row.get("timestamp"))
     try:
         return datetime.fromisoformat(stamp).timestamp() if "1970" < stamp < "9000" else 0

@@ -100,6 +100,15 @@ def saving() -> str:
     return f"saved {words.short(saved)} {period}"
 
 
+def last_program(command: str) -> tuple[str, bool]:
+    """That of the last pipeline, and whether it prints files. Arguments may hold a secret."""
+    from shellwrap.shell.parse import parse  # noqa: PLC0415 - the shell parser
+    from shellwrap.shell.programs import having  # noqa: PLC0415 - the same
+
+    names = [pipeline.calls[0].program for pipeline in parse(command) if pipeline.calls] or [""]
+    return names[-1], names[-1] in having("reads")
+
+
 def leak(tail: Tail) -> str:
     """The largest result that is still in the context, if it is too large."""
     sizes = {name: estimate(text.encode()) for name, text in tail.longest_results()}
@@ -107,12 +116,10 @@ def leak(tail: Tail) -> str:
     if sizes.get(name, 0) <= regret.ALLOWANCE:
         return ""
     tool, subject = tail.call(name)
+    is_read = tool == "Read"
     if tool == "Bash":
-        from shellwrap.reports import commands  # noqa: PLC0415 - the shell parser
-
-        is_read, subject = commands.kind(subject) == "read", commands.family(subject)
-    else:
-        is_read = tool == "Read"
-        subject = subject if is_read else tool
+        subject, is_read = last_program(subject)
+    elif not is_read:
+        subject = tool
     kind, label = "big read" if is_read else "noisy command", words.label(subject)[-MAX_NAME:]
     return f"top leak: {kind}{', ' * bool(label)}{label} ({words.short(sizes[name])})"

@@ -127,6 +127,7 @@ def test_a_bom_crlf_and_front_matter_stay_and_change_nothing(text, terse, front)
         ("- Note that npm is the tool.", "- npm is the tool.", "- npm is tool."),
         ("# The  end \n\n\n<!-- old\nidea -->\n\nBye\n\n", "# The  end\n\nBye\n", None),
         ("| a    | b |\n|------|:-----:|\n", "| a | b |\n|---|:---:|\n", None),
+        ("The tests pass. The my_app tests pass.", None, "Tests pass. my_app tests pass."),
         ("- x\n\n<!-- -->\n\n- y\n", None, None),
         ("Plan A and option a or b run twice a day, a few at a time.", None, None),
         ("Follow these steps in order to get it right.", None, None),

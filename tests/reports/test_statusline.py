@@ -66,7 +66,7 @@ def test_its_saving_is_that_of_stats():
 
 def test_a_noisy_command_is_named_without_its_arguments():
     session = Claude().shell("cd app && npm test -- --token typed-in", noise("x", 1000))
-    assert "top leak: noisy command, npm test (" in line(transcript_path=str(session.save()))
+    assert "top leak: noisy command, npm (" in line(transcript_path=str(session.save()))
 
 
 def test_a_compaction_clears_the_leak():

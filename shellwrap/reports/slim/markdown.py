@@ -19,7 +19,7 @@ HEAD = re.compile(
 COMMENT = re.compile(r"(?s)<!--((?:(?!-->).)*)-->")
 # A tool finds or owns the text by these, or the law wants them.
 DIRECTIVE = re.compile(
-    r"(?i)^\s*(?:\S*[:/_-]\S*|[A-Z]*TOC)\s*$|\b(?:begin|start|end|toc|disable|enable|ignore|vale"
+    r"(?i)^\s*(?:[^\s:/_-]*[:/_-]\S*|[A-Z]*TOC)\s*$|\b(?:begin|start|end|toc|disable|enable|ignore|vale"
     r"|generated|copyright|licen[cs]e|spdx)\b|_(?:begin|start|end)\b"
 )
 OPENS_MANAGED = re.compile(r"(?i)<!--[^>]{0,80}(?<![a-z])(?:begin|start)(?![a-z])")

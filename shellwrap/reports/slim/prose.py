@@ -39,7 +39,7 @@ FOREIGN = re.compile(
     r"|che|les?|des|et|est|une|und|der|die|das|ist|mit|nicht|het|een|och|og|yang|dan|nie)(?![\w./-])"
 )
 OPENERS = re.compile(
-    r"""(?ix) (?: (?: please,? | kindly | (?:basically|essentially|obviously|of\ course),
+    r"""(?ix) (?: (?: please,? | kindly | basically,? | (?:essentially|obviously|of\ course),
     | (?:note|keep\ in\ mind|bear\ in\ mind|be\ aware|remember)\ that
     | it(?:\ is|['’]s)\ (?:important\ to\ (?:note|remember)|worth\ (?:noting|mentioning))\ that
     | it\ should\ be\ noted\ that | needless\ to\ say, | as\ a\ matter\ of\ fact,
@@ -64,9 +64,10 @@ ARTICLES = re.compile(
 PADDING = re.compile(r"(?<=[\w.,;:\0] ) +(?=[\w\0])")
 # Any other word may be a name, such as `npm`, which a capital would change.
 COMMON = re.compile(
-    r"(?:the|an?|this|these|all|any|each|every|we|you|your|it|our|there|some|also|always|run|use"
+    r"(?i)(?:the|an?|this|these|all|any|each|every|we|you|your|it|our|there|some|also|always|run|use"
     r"|keep|add|read|write|check|follow|update|include|ask|refer|see|ensure|review|create)(?= )"
 )
+PLAIN_WORD = re.compile(r"[a-z]+,? ")
 
 
 def masked(text: str) -> str:
@@ -113,9 +114,11 @@ def sentence(text: str, terse: bool) -> str:
     was_capital = text[:1].isupper()
     if opener := OPENERS.match(masked(text)):
         text = text[opener.end() :]
+    takes_capital = COMMON.match(text)
     for pattern in (FILLERS, PADDING, ARTICLES) if terse else (FILLERS, PADDING):
         text = without(pattern, text)
-    return text[0].upper() + text[1:] if was_capital and COMMON.match(text) else text
+    is_word = takes_capital and PLAIN_WORD.match(text)
+    return text[0].upper() + text[1:] if was_capital and is_word else text
 
 
 def without(pattern: re.Pattern[str], text: str) -> str:

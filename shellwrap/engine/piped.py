@@ -90,7 +90,7 @@ def commands(text: str) -> Iterator[tuple[bool, list[str]]]:
 
 
 def is_script(name: str, is_sourced: bool, parts: list[Part]) -> bool:
-    """Whether it may be a shell script that does work of its own. One that only sets variables
+    """Whether it may be a script for a shell or a listed program. A shell script that is sourced
     or ends in `exec`, as a version manager's shim does, is judged by its words."""
     from shellwrap.shell.calls import SHELLS
 
@@ -107,7 +107,7 @@ def is_script(name: str, is_sourced: bool, parts: list[Part]) -> bool:
     lines = [line.strip() for line in os.fsdecode(start).strip().split("\n")]
     if start.startswith(b"#!") and not is_sourced:
         if not any(os.path.basename(word) in SHELLS for word in lines[0].split()):
-            return False
+            return profiles.names_program(lines[0].split(), parts)
     elif b"\0" in start:
         return False
     if len(start) == MAX_SCRIPT or not (is_sourced or lines[-1].startswith("exec ")):

@@ -39,6 +39,7 @@ CASES = [
     (b"a\tb \r\n\0caf\xe9\x0c\a\n\xe2\x82", b"a\tb \r\n\0caf\xe9\x0c\a\n\xe2\x82"),
     (b"reading a_long_name.txt\rreading b.txt\n", b"reading b.txt\n"),
     (b"100 files left\r99 files left\n", b"99 files left\n"),
+    (b"Epoch 1\tloss 0.3\rEpoch 2\tloss 0.2\n", b"Epoch 2\tloss 0.2\n"),
     (b"Loading...\rDone\n", b"Done\n"),
     (b"\rapples\rpears\n", b"pears\n"),
     (b"step one\r        \rnext\n", b"next\n"),
@@ -49,6 +50,9 @@ CASES = [
     (b"a 1\nb 1\nno such table\n\x1b[2Aa 2\nb 2\n", b"a 1\nno such table\na 2\nb 2\n"),
     (b"job: 1\njob: ERROR x\n\x1b[2A\x1b[Jjob: 2\n", b"job: ERROR x\njob: 2\n"),
     (b"1%\nrow 7 skipped\n" + b"\x1b[1A\x1b[2K" * 2 + b"2%\n", b"row 7 skipped\n2%\n"),
+    (b"a 1\nb 1\ndisk 95% full\n\x1b[2Aa 2\nb 2\n", b"a 1\ndisk 95% full\na 2\nb 2\n"),
+    (b"\r1%could not open a\r2%\r3%\n", b"1%could not open a\n3%\n"),
+    (b"\r1% refused\r2% refused\r3% refused\r4%\n", b"1% refused\n4%\n"),
     (b"the total is 12\n\x1b[A\x1b[2K", b"the total is 12\n"),
 ]
 OWN_RETURNS = [
@@ -59,6 +63,9 @@ OWN_RETURNS = [
     b"1,10\r2,20\r3,30%\r4,40\n",
     b"1\t0.5\r2\t0.7\r3\t0.9\n",
     b"Dear Ann,\r\rThe parcel left today.\rYours, Bo\n",
+    b"stat 'a..\r'\n",
+    b"room 1\rroom 2\rroom 3\n",
+    b"2031-01-05 batch 1\r2031-01-06 batch 2\n",
     b"INFO started\rINFO stopped\n",
     b"warning: row 1 is short\rwarning: row 2 is short\n",
     b"".join(b"%d;item\r" % n for n in range(5000)) + b"end\n",

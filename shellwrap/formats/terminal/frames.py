@@ -1,4 +1,4 @@
-"""Tell a frame of a live display from text that was only in its way."""
+"""Tell a frame of a live display from text that was only in its way. In doubt, it is text."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import re
 LONGEST = 300  # characters that are looked at
 ALARM = re.compile(
     r"(?:^\W*(?:error|warn(?:ing)?|fatal|panic|traceback)\b"
-    r"|(?:error|exception|warning|fatal)(?=[:\[])|(?-i:\b(?:ERROR|FATAL|WARN(?:ING)?)\b))"
+    r"|(?:error|exception|warning|fatal)(?=[:\[])|(?-i:\b(?:ERROR|FATAL|WARN(?:ING)?)\b)"
+    r"|(?<!\d )(?<![\w/.-])(?:failed|refused|denied|timed out|not found)(?![\w/-]|\.\w)"
+    r"|cannot |can't |could not |unable to |no such )"
     r"(?![:=]? *[\d.]+(?:[ ,]|$))",  # a count or a measure is no message
     re.IGNORECASE,
 )
@@ -15,24 +17,30 @@ PROGRESS = re.compile(
     r"\d ?%|(?<![\w/])\d[\d.,]*\w{0,3} ?(?:/|of) ?\d[\d.,]*(?![\d/])|\w/s\b|\bETA\b"  # counts
     r"|\.\. *$|…|\b(?:waiting|running|pending|queued|loading)\W*$"
     r"|[\u2588-\u259f\u2800-\u28ff━◐◓◑◒]|[=#-]{2}>|\[[=#.> -]{3,}\]"  # bars and spinners
-    r"|^ *[|/\\-] *$|^[|/\\] | [|/\\-]$",
+    r"|^ *[|/\\-] *$|^[|/\\-] | [|/\\-]$",
     re.IGNORECASE,
 )
+COUNTER = re.compile(
+    r"^[\d\W]+$|[a-z][:=] *\d|\d ?(?:s|sec|[kmg]i?b)\b|ing\b|\b(?:step|epoch|iter\w*|batch|frame"
+    r"|progress|count|tick|done|left|elapsed|processed|received|attempt)\b",
+    re.IGNORECASE,
+)
+ACTIVITY = re.compile(r"\W*[A-Za-z]+ing\b")
 RECORD = re.compile(r'\t|[^\d\s][,;|]\S|\d[,;|](?!\d{3}\b)\S|","')
 LABELLED = re.compile(r"[,:] |[A-Za-z] \d|=|%\||\w/s\b")  # as a status line is, and no record
-ACTIVITY = re.compile(r"\W*[A-Za-z]+ing\b")
+DATED = re.compile(r"\W?\d{4}-\d\d-\d\d")
+CONTINUES = tuple("'\"’:,;)]")  # a sentence, after a value that ended in a carriage return
 NUMBER = re.compile(r"\d[\d.,:]*")
+WORD = re.compile(r"[^\W\d]{2,}")
+
+Form = tuple[str, ...]
 
 
-def form_of(text: str) -> tuple[str, ...]:
+def form_of(text: str) -> Form:
     return tuple(NUMBER.sub("0", text[:LONGEST]).split())
 
 
-def is_alarm(text: str) -> bool:
-    return bool(ALARM.search(text[:LONGEST]))
-
-
-def is_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+def is_alike(one: Form, other: Form) -> bool:
     """Two forms with the same label, or that share half their words."""
     if not (one and other):
         return False
@@ -42,46 +50,61 @@ def is_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 class Judge:
     def __init__(self) -> None:
-        self.known: set[tuple[str, ...]] = set()  # the rows of the frame before
+        self.known: set[Form] = set()  # the rows of the frame before
+        self.last_alarm: list[str] = []
+
+    def is_alarm(self, text: str) -> bool:
+        """One that a progress line repeats counts once."""
+        if not ALARM.search(text):
+            return False
+        last, self.last_alarm = self.last_alarm, WORD.findall(text)
+        return not (last == self.last_alarm and PROGRESS.search(text))
 
     def is_replaced(self, old: str, new: str, is_display: bool) -> bool:
         """Whether an unfinished line was a frame, now that `new` is printed over it. Outside a
         display, a carriage return may be a stray one, or a file's line ending."""
-        if old == new or old.isspace():
-            return True
-        if is_alarm(old):
+        old = old[:LONGEST]
+        if self.is_alarm(old):
             return False
-        if not new.strip():
+        if not (old.strip() and new.strip()):
             return True
-        if RECORD.search(old[:LONGEST]) and not LABELLED.search(old[:LONGEST]):
+        if RECORD.search(old) and not LABELLED.search(old):
             return False
-        is_padded = len(new) >= len(old) and new.endswith("  ")
-        if (
-            is_display
-            or is_padded
-            or form_of(old) == form_of(new)
-            or PROGRESS.search(old[:LONGEST])
-        ):
+        if is_display:
             return True
+        if new.startswith(CONTINUES) and new[0] != old[0]:
+            return False
+        if PROGRESS.search(old) or (len(new) >= len(old) and new.endswith("  ")):
+            return True
+        if form_of(old) == form_of(new):
+            return bool(COUNTER.search(old)) and not DATED.match(old)
         return bool(ACTIVITY.match(old)) and (bool(ACTIVITY.match(new)) or len(old.split()) < 3)
 
     def is_edit(self, old: str, new: str) -> bool:
         """Whether `new` rewrites only the first field of `old`, such as a counter."""
         start, rest = old[: len(new)], old[len(new) :]
+        if not rest.startswith(" ") or ALARM.search(old[:LONGEST]):
+            return False
         is_box = start[:1] + start[-1:] == new[:1] + new[-1:] == "[]"
         is_spinner = len(new) == 1 and not new.isalnum() and not start.isalnum()
-        return rest.startswith(" ") and (is_box or is_spinner or form_of(start) == form_of(new))
+        return is_box or is_spinner or (form_of(start) == form_of(new) and not WORD.search(new))
 
-    def strays(self, erased: list[str], drawn: list[str]) -> list[str]:
-        """The erased rows that are like none of the frames before and after."""
-        forms, self.known = self.known | set(map(form_of, drawn)), set()
+    def strays(self, above: str, erased: list[str], drawn: list[str]) -> list[str]:
+        """The erased rows that are like none of the frames before and after. Where a line has
+        pushed the display down, leaving its old first row `above`, only equal forms count."""
+        new = [form for form in map(form_of, drawn) if form]
+        has_slipped = len(new) == len(erased) and form_of(above) == new[0] != form_of(erased[0])
+        has_slipped &= form_of(erased[0]) in new or form_of(above) in self.known
+        forms, self.known = self.known.union(new), set()
         found = []
         for row in erased:
             form = form_of(row)
-            if is_alarm(row):
+            if self.is_alarm(row[:LONGEST]):
                 is_frame = row.strip() in map(str.strip, drawn)
+            elif form in forms or has_slipped:
+                is_frame = form in forms
             else:
-                is_frame = form in forms or bool(PROGRESS.search(row[:LONGEST]))
+                is_frame = bool(PROGRESS.search(row[:LONGEST]))
                 is_frame = is_frame or any(is_alike(form, other) for other in forms)
             if is_frame:
                 self.known.add(form)

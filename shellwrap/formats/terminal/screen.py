@@ -158,7 +158,8 @@ class Screen:
         top = max(self.top, 0)
         erased = [text for _, text in sorted(self.erased, key=lambda row: row[0])]
         drawn = [parts_of(row)[1] for row in self.above[top:] + self.below]
-        strays = self.judge.strays(erased, [*drawn, self.line[:WIDEST]])
+        above = parts_of(self.above[top - 1])[1] if 0 < top <= len(self.above) else ""
+        strays = self.judge.strays(above, erased, [*drawn, self.line[:WIDEST]])
         text, self.erased = b"".join(encode(stray) + b"\n" for stray in strays), []
         if top < len(self.above):
             self.above[top] = text + self.above[top]

@@ -17,7 +17,7 @@ from shellwrap.history.formats import Context, Piece, encode
 from shellwrap.history.frames import Framed, unframe
 from shellwrap.history.record import Entry
 from shellwrap.history.tools import Ask, Kind
-from shellwrap.policy.guard import masker_for
+from shellwrap.policy.guard import masker_for, without_typed
 from shellwrap.policy.masker import Masker
 from shellwrap.request import DEFAULT_CAP, SHORT, Reader, Request
 from shellwrap.shaping import repeats
@@ -38,6 +38,7 @@ class Place:
     config: Config
     secrets: Sequence[str] | None  # in place of those on disk
     store: bool
+    warn: bool  # each mask says that it must not be written back
 
 
 def tokens(text: str) -> int:
@@ -53,24 +54,36 @@ class Arrivals:
         self.context = context
         self.entries = entries
         self.can_recall = tools.can_recall(context.tool_names())
+        self.asks: dict[str, Ask] = {}
         self.maskers: dict[str, Masker] = {}
 
     def ask(self, piece: Piece) -> Ask:
-        return tools.ask_of(piece.call, self.place.folder) if piece.call else UNKNOWN
+        if piece.key not in self.asks and piece.call:
+            self.asks[piece.key] = tools.ask_of(piece.call, self.place.folder)
+        return self.asks.get(piece.key, UNKNOWN)
 
     def mask(self, text: str, ask: Ask = UNKNOWN) -> str:
-        if not (masker := self.maskers.get(ask.path)):
-            masker = self.maskers[ask.path] = self.masker(ask)
+        if not (masker := self.maskers.get(ask.command)):
+            masker = self.maskers[ask.command] = self.masker(ask)
         masked = masker.mask(data := encode(text))
         return text if masked == data else masked.decode(errors="replace")
 
     def masker(self, ask: Ask) -> Masker:
         place = self.place
-        if place.secrets is None:
-            return masker_for(place.config, place.folder, path=ask.path, save=place.store)
-        masker = Masker()
-        masker.add(place.secrets)
-        return masker
+        if place.secrets is not None:
+            return Masker(place.secrets, warn=place.warn)
+        command = ask.command if ask.kind in (Kind.SHELL, Kind.SEARCH) else ""
+        return masker_for(
+            place.config,
+            place.folder,
+            path="" if command else ask.path,
+            command=command,
+            save=place.store,
+            warn=place.warn,
+        )
+
+    def name_of(self, ask: Ask) -> str:
+        return without_typed(self.mask(ask.names[0], ask), ask.names[0])
 
     def as_it_is(self, piece: Piece, born: int) -> Entry:
         entry = Entry(born, tokens=tokens(piece.text), is_lasting=True)
@@ -99,7 +112,7 @@ class Arrivals:
         framed = unframe(text, piece.failed)
         entry.session = framed.session
         if self.place.store and not ask.is_recall:
-            subject = ask.path if ask.kind is Kind.READ else self.mask(ask.names[0])
+            subject = ask.path if ask.kind is Kind.READ else self.name_of(ask)
             kind = piece.call.name if ask.kind in (Kind.OTHER, Kind.VOICE) else ask.kind.value
             journal.add(self.place.reader, journal.Result(kind, subject, text, self.place.folder))
         if ask.kind is Kind.READ and folds.UNCHANGED.match(text):
@@ -191,7 +204,7 @@ class Arrivals:
         # The client has applied its own cap by now.
         reader = Reader(cap=max(DEFAULT_CAP, 2 * len(output)))
         request = Request(command, self.place.config, reader, store=self.place.store)
-        if ask.kind not in (Kind.SHELL, Kind.SEARCH):
+        if ask.kind not in (Kind.SHELL, Kind.SEARCH) or not output:
             return request, encode(output)
         intake = Intake(request, guard_for(request))
         return request, intake.feed(encode(output)) + intake.close()
@@ -204,7 +217,7 @@ class Arrivals:
             shortened = Shortened(data)
         else:
             shortened = shorten(data, request, framed.exit_code, earlier=Earlier(showings=showings))
-            label = repeats.label_of(self.mask(ask.names[0]))
+            label = repeats.label_of(self.name_of(ask))
             entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
             entry.showing = repeats.showing_of(shortened.lines, request, label)
         if shortened.text == data and (ask.kind is Kind.READ or data == encode(framed.output)):

@@ -17,7 +17,7 @@ from shellwrap.errors import ShellwrapError
 from shellwrap.history import calls, record
 from shellwrap.history.arrival import Place
 from shellwrap.history.calls import Call, Pending
-from shellwrap.history.formats import Context, Json
+from shellwrap.history.formats import Context, Json, Scanner
 from shellwrap.history.models import model_named
 from shellwrap.history.record import Record, State
 from shellwrap.history.rewriting import Rewriting
@@ -44,14 +44,17 @@ class History:
         config: Config | None = None,
         secrets: Sequence[str] | None = None,
         store: bool = True,
+        warn: bool = True,
     ) -> None:
         """`name` is the reader's, for `recall --grep`. `secrets` replaces those found near
-        `folder`. With `store=False` nothing is written, so nothing can be recalled or resumed."""
+        `folder`. With `store=False` nothing is written, so nothing can be recalled or resumed.
+        `warn=False` is for a client in which something refuses to write a mask back."""
         path = os.path.abspath(folder or working_directory())
-        self.place = Place(name, path, config or load(path, save=store), secrets, store)
+        self.place = Place(name, path, config or load(path, save=store), secrets, store, warn)
         self.reloads = config is None
         self.writer = record.digest(name or os.urandom(8))
         self.records: dict[str, Record] = {}  # by anchor, the latest last
+        self.scanner = Scanner()
         self.headers: dict[str, str] = {}  # to add to the latest request
         self.pending: Pending | None = None
         self.notices: list[str] = []  # for the user
@@ -65,7 +68,8 @@ class History:
             rewriting.take_in(may_shape=not is_shaping_off())
             if not is_shaping_off():
                 rewriting.trim()
-        except Exception:
+        except Exception as error:
+            rewriting.failure = error
             rewriting.take_back()
         return self.finish(rewriting)
 
@@ -111,7 +115,7 @@ class History:
     def begin(self, request: Json, at: float) -> Rewriting | None:
         self.headers, self.pending = {}, None
         try:
-            context = Context(request)
+            context = self.scanner.read(request)
         except (AttributeError, TypeError, RecursionError):
             return None
         if not context.pieces or not isinstance(name := request.get("model", ""), str):
@@ -169,6 +173,8 @@ class History:
     def finish(self, rewriting: Rewriting) -> Json:
         sent, self.headers = rewriting.request()
         self.pending = rewriting.pending
+        if rewriting.failure:  # its message might quote a secret
+            self.tell(f"some results were not shortened: {type(rewriting.failure).__name__}")
         if rewriting.record.state.is_bound and rewriting.has_edited:
             self.tell(BOUND)
         self.save(rewriting.record)

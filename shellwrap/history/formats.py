@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 Path = tuple[str | int, ...]
 
+PROMPTS = ("system", "instructions")
+UNSETTLED = 6  # entries at the end, among which clients move their cache markers
 TEXT_PARTS = ("text", "input_text", "output_text")
 ADDERS = ("user", "system", "developer")  # the roles under which a client adds text
 THINKING = ("thinking", "redacted_thinking", "reasoning")
@@ -37,7 +39,8 @@ class Piece(NamedTuple):
 
 
 class Context:
-    """What one request puts before the model. Anything of an unknown type is passed over."""
+    """What one request puts before the model. Anything of an unknown type is passed over.
+    A Scanner makes one."""
 
     def __init__(self, request: Json) -> None:
         self.request = request
@@ -51,22 +54,26 @@ class Context:
         self.has_signature = False  # of Anthropic's thinking
         self.summarised = 0  # pieces before the provider's own summary, which it ignores
         self.markers: list[Json] = []  # the cache markers after the system text
-        self.tools = listed(request.get("tools"))
+        self.added_tools: list[Any] = []  # that a message declares
         self.is_replying = False
-        self.repeats = Counter[str]()
-        self.note_marker(request)
-        for field in ("system", "instructions"):
+        self.repeats: dict[str, int] = {}
+        for field in PROMPTS:
             self.add(request.get(field), (field,))
-        if isinstance(request.get("input"), str):
-            self.add(request["input"], ("input",))
-        for field in ("messages", "input"):
-            for at, entry in objects(request.get(field)):
-                read = self.read_message if "role" in entry else self.read_item
-                read(entry, (field, at))
+
+    def read(self, field: str, entries: list[Any], start: int) -> None:
+        for at, entry in objects(entries):
+            read = self.read_message if "role" in entry else self.read_item
+            read(entry, (field, start + at))
+
+    def copy(self, request: Json) -> Context:
+        other = copy.copy(self)
+        vars(other).update((key, copy.copy(value)) for key, value in vars(self).items())
+        other.request = request
+        return other
 
     def read_message(self, message: Json, path: Path) -> None:
         role, content, path = message["role"], message.get("content"), (*path, "content")
-        self.tools = self.tools + listed(message.get("tools")) if "tools" in message else self.tools
+        self.added_tools += listed(message.get("tools"))
         for _, part in objects(content):
             self.note_marker(part)
         if role == "assistant":
@@ -146,7 +153,7 @@ class Context:
     def key(self, call_id: str, text: str) -> str:
         """Some models give every call one id, so equal texts are counted off."""
         key = f"{call_id} {len(text):x} {zlib.crc32(encode(text)):x}"
-        self.repeats[key] += 1
+        self.repeats[key] = self.repeats.get(key, 0) + 1
         return f"{key} {self.repeats[key]}"
 
     def note_marker(self, holder: Json) -> None:
@@ -155,7 +162,53 @@ class Context:
 
     def tool_names(self) -> set[str]:
         """Of the tools on offer, or failing those, of the tools that were called."""
-        return {*names_of(self.tools)} or {call.name for call in self.calls.values()}
+        offered = {*names_of(self.request.get("tools")), *names_of(self.added_tools)}
+        return offered or {call.name for call in self.calls.values()}
+
+
+class Scanner:
+    """Reads of each request only what the one before did not have."""
+
+    def __init__(self) -> None:
+        self.settled = Context({})
+        self.prompts: list[Any] = []
+        self.entries: list[Any] = []  # copies, since a caller may change its own in place
+
+    def read(self, request: Json) -> Context:
+        field = "messages" if "messages" in request else "input"
+        entries, prompts = listed(request.get(field)), [field, *map(request.get, PROMPTS)]
+        known = len(self.entries)
+        if prompts == self.prompts and entries[:known] == self.entries:
+            context = self.settled.copy(request)
+        else:
+            context, known = Context(request), 0
+        end = max(known, len(entries) - UNSETTLED)
+        context.read(field, entries[known:end], known)
+        if end:  # a short side request leaves the conversation's own in place
+            self.entries = self.entries[:known] + duplicate(entries[known:end])
+            self.settled, self.prompts = context.copy({}), duplicate(prompts)
+        context.read(field, entries[end:], end)
+        if isinstance(request.get(field), str):
+            context.add(request[field], (field,))
+        context.note_marker(request)
+        return context
+
+
+def beginning(request: Json) -> Context:
+    """As far as the end of the first reply."""
+    context, field = Context(request), "messages" if "messages" in request else "input"
+    for at, entry in enumerate(listed(request.get(field))):
+        if context.turns and not context.is_replying:
+            break
+        context.read(field, [entry], at)
+    return context if context.turns else Scanner().read(request)
+
+
+def duplicate(value: Any) -> Any:
+    """Of JSON, with its strings shared."""
+    if isinstance(value, dict):
+        return {key: duplicate(item) for key, item in value.items()}
+    return [*map(duplicate, value)] if isinstance(value, list) else value
 
 
 def listed(value: Any) -> list[Any]:

@@ -33,6 +33,7 @@ class Rewriting:
         self.seen: dict[str, Entry] = {}  # what the model sees of the pieces so far
         self.arrivals = Arrivals(place, context, self.seen)
         self.has_edited = False
+        self.failure: Exception | None = None
         self.sent_turns = state.turns
         self.is_new_call = context.turns != state.turns
         self.has_expired = state.at is not None and at - state.at > state.ttl
@@ -91,14 +92,15 @@ class Rewriting:
         for may_fold in (not trimming.provider_forgets(context.request), False)[: 2 * may_shape]:
             try:
                 return self.arrivals.shaped(piece, calls, may_fold)
-            except Exception:  # no store, or a fault of ours
-                continue
+            except Exception as error:  # no store, or a fault of ours
+                self.failure = error
         return self.masked(piece, calls)
 
     def masked(self, piece: Piece, born: int) -> Entry:
         try:
             return self.arrivals.masked(piece, born)
-        except Exception:
+        except Exception as error:
+            self.failure = error
             return Entry(born, WITHHELD, is_lasting=True)
 
     def without_folds(self, piece: Piece, entry: Entry) -> Entry:

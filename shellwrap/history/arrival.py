@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from shellwrap.config.settings import Config
 from shellwrap.engine.check import guard_for
@@ -39,6 +39,8 @@ class Place:
     secrets: Sequence[str] | None  # in place of those on disk
     store: bool
     warn: bool  # each mask says that it must not be written back
+    # A result comes after its command, which may have changed or deleted a denied file.
+    learned: dict[bytes, str] = field(default_factory=dict)
 
 
 def tokens(text: str) -> int:
@@ -48,11 +50,11 @@ def tokens(text: str) -> int:
 class Arrivals:
     """Takes in the new pieces of one request."""
 
-    def __init__(self, place: Place, context: Context, entries: dict[str, Entry]) -> None:
-        """`entries` are those that the model can see, and grow as pieces are taken in."""
+    def __init__(self, place: Place, context: Context, known: dict[str, Entry]) -> None:
         self.place = place
         self.context = context
-        self.entries = entries
+        self.known = known
+        self.entries: dict[str, Entry] = {}  # what the model sees of the pieces so far
         self.can_recall = tools.can_recall(context.tool_names())
         self.asks: dict[str, Ask] = {}
         self.maskers: dict[str, Masker] = {}
@@ -73,20 +75,23 @@ class Arrivals:
         if place.secrets is not None:
             return Masker(place.secrets, warn=place.warn)
         command = ask.command if ask.kind in (Kind.SHELL, Kind.SEARCH) else ""
-        return masker_for(
+        masker = masker_for(
             place.config,
             place.folder,
             path="" if command else ask.path,
             command=command,
             save=place.store,
             warn=place.warn,
+            secrets=place.learned.values(),
         )
+        place.learned.update(masker.finder.long)
+        return masker
 
     def name_of(self, ask: Ask) -> str:
         return without_typed(self.mask(ask.names[0], ask), ask.names[0])
 
     def as_it_is(self, piece: Piece, born: int) -> Entry:
-        entry = Entry(born, tokens=tokens(piece.text), is_lasting=True)
+        entry = Entry(born, is_foreign=True, tokens=tokens(piece.text), is_lasting=True)
         if not piece.call:
             return entry
         ask = self.ask(piece)
@@ -94,19 +99,32 @@ class Arrivals:
         entry.subject, entry.labels = repeats.checksum(ask.command), folds.labels_of(ask.names)
         return entry
 
+    def cleaned(self, piece: Piece, born: int) -> Entry:
+        text, entry = self.original(piece), self.as_it_is(piece, born)
+        return replace(entry, clean=None if text == piece.text else text, is_foreign=False)
+
     def masked(self, piece: Piece, born: int) -> Entry:
-        return sending(self.as_it_is(piece, born), piece, self.original(piece))
+        entry = self.cleaned(piece, born)
+        return sending(entry, piece, piece.text if entry.clean is None else entry.clean)
 
     def original(self, piece: Piece) -> str:
-        """All of its text that the model may see."""
-        ask = self.ask(piece)
-        framed = unframe(piece.text)
-        if framed.fields and (output := self.mask(framed.output, ask)) != framed.output:
-            return self.mask(framed.around(output), ask)  # JSON's escapes can disguise a secret
-        return self.mask(piece.text, ask)
+        """All of its text, less secrets, forbidden lines and terminal codes."""
+        if (entry := self.known.get(piece.key)) and not entry.is_foreign:
+            return piece.text if entry.clean is None else entry.clean
+        ask, framed = self.ask(piece), unframe(piece.text)
+        if ask.kind not in (Kind.SHELL, Kind.SEARCH) or not framed.output:
+            return self.mask(piece.text, ask)
+        request = Request(ask.command, self.place.config, store=self.place.store)
+        request.is_rendered = ask.is_ours or bool(folds.SHAPED.search(framed.output))
+        intake, data = Intake(request, guard_for(request)), encode(framed.output)
+        rendered = intake.feed(data) + intake.close()
+        output = framed.output if rendered == data else rendered.decode(errors="replace")
+        output = self.mask(output, ask) if framed.fields else output  # before JSON's escapes
+        return self.mask(piece.text if output == framed.output else framed.around(output), ask)
 
     def shaped(self, piece: Piece, born: int, may_fold: bool) -> Entry:
-        entry, ask, text = self.as_it_is(piece, born), self.ask(piece), self.original(piece)
+        entry, ask = self.cleaned(piece, born), self.ask(piece)
+        text = piece.text if entry.clean is None else entry.clean
         if not piece.call:
             return sending(entry, piece, text)
         framed = unframe(text, piece.failed)
@@ -194,33 +212,27 @@ class Arrivals:
             return output
         return folds.unfolded(output, ask.first or 1, self.mask)
 
-    def intake(self, framed: Framed, ask: Ask) -> tuple[Request, bytes]:
-        """The output without terminal codes and forbidden lines, as the store would have it."""
-        command, output = ask.command, framed.output
+    def to_shape(self, output: str, ask: Ask) -> tuple[str, bytes]:
+        """A file over the size cap is taken as `cat` would print it, to be outlined."""
         if ask.kind is Kind.READ and not ask.first:
-            plain = LINE_NUMBER.sub("", output)
-            if is_oversized(ask.path, len(encode(plain)), self.place.config):
-                command, output = f"cat {shlex.quote(ask.path)}", plain
-        # The client has applied its own cap by now.
-        reader = Reader(cap=max(DEFAULT_CAP, 2 * len(output)))
-        request = Request(command, self.place.config, reader, store=self.place.store)
-        if ask.kind not in (Kind.SHELL, Kind.SEARCH) or not output:
-            return request, encode(output)
-        intake = Intake(request, guard_for(request))
-        return request, intake.feed(encode(output)) + intake.close()
+            plain = encode(LINE_NUMBER.sub("", output))
+            if is_oversized(ask.path, len(plain), self.place.config):
+                return f"cat {shlex.quote(ask.path)}", plain
+        return ask.command, encode(output)
 
     def shorten(self, framed: Framed, entry: Entry, ask: Ask, may_fold: bool) -> str:
-        request, data = self.intake(framed, ask)
-        visible = self.foldable(entry.born) if may_fold and len(data) >= SHORT else {}
-        showings = [it.showing for it in visible.values() if it.showing]
+        command, data = self.to_shape(framed.output, ask)
         if len(data) < SHORT:
-            shortened = Shortened(data)
-        else:
-            shortened = shorten(data, request, framed.exit_code, earlier=Earlier(showings=showings))
-            label = repeats.label_of(self.name_of(ask))
-            entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
-            entry.showing = repeats.showing_of(shortened.lines, request, label)
-        if shortened.text == data and (ask.kind is Kind.READ or data == encode(framed.output)):
+            return framed.output
+        reader = Reader(cap=max(DEFAULT_CAP, 2 * len(data)))  # the client has applied its own
+        request = Request(command, self.place.config, reader, store=self.place.store)
+        visible = self.foldable(entry.born) if may_fold else {}
+        showings = [it.showing for it in visible.values() if it.showing]
+        shortened = shorten(data, request, framed.exit_code, earlier=Earlier(showings=showings))
+        label = repeats.label_of(self.name_of(ask))
+        entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
+        entry.showing = repeats.showing_of(shortened.lines, request, label)
+        if shortened.text == data:
             return framed.output
         shown = self.recallable(data, shortened).decode(errors="replace")
         entry.runs = [shortened.id] if shortened.id else []
@@ -241,7 +253,7 @@ class Arrivals:
         named = {*folds.RUN_ID.findall(entry.stub or ""), *entry.runs}
         if any(not runs.find(run_id) for run_id in named):
             framed = unframe(self.whole(piece))
-            for data in {encode(framed.output), self.intake(framed, self.ask(piece))[1]}:
+            for data in {encode(framed.output), self.to_shape(framed.output, self.ask(piece))[1]}:
                 self.save(data, [])
 
     def save(self, data: bytes, gaps: list[tuple[int, int]]) -> str:

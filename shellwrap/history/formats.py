@@ -194,7 +194,7 @@ class Scanner:
         return context
 
 
-def beginning(request: Json) -> Context:
+def start_of(request: Json) -> Context:
     """As far as the end of the first reply."""
     context, field = Context(request), "messages" if "messages" in request else "input"
     for at, entry in enumerate(listed(request.get(field))):

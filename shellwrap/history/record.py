@@ -22,6 +22,8 @@ class Entry:
 
     born: int  # the call that first carried it
     sent: str | None = None  # in its place; None for the original
+    clean: str | None = None  # the original, masked and rendered; its secrets may be gone from disk
+    is_foreign: bool = False  # sent without us, and so never masked
     tokens: int = 0  # as sent
     spared: int = 0  # tokens fewer than the original's
     is_lasting: bool = False  # instructions, and what the agent asked to have back
@@ -94,7 +96,9 @@ class Record:
 
     def line(self, keys: Iterable[str]) -> bytes:
         """Its leading newline ends a line that a full disk or a kill left unfinished."""
-        entries = {key: {k: v for k, v in vars(self.entries[key]).items() if v} for key in keys}
+        entries = {
+            key: {k: v for k, v in vars(self.entries[key]).items() if v or v == ""} for key in keys
+        }
         return b"\n" + json.dumps([vars(self.state), entries], separators=(",", ":")).encode()
 
     def save(self) -> None:

@@ -30,8 +30,8 @@ class Rewriting:
         self.place, self.context, self.record, self.model = place, context, record, model
         self.is_continued = is_continued
         self.state = state = record.state
-        self.seen: dict[str, Entry] = {}  # what the model sees of the pieces so far
-        self.arrivals = Arrivals(place, context, self.seen)
+        self.arrivals = Arrivals(place, context, record.entries)
+        self.seen = self.arrivals.entries
         self.has_edited = False
         self.failure: Exception | None = None
         self.sent_turns = state.turns
@@ -101,7 +101,7 @@ class Rewriting:
             return self.arrivals.masked(piece, born)
         except Exception as error:
             self.failure = error
-            return Entry(born, WITHHELD, is_lasting=True)
+            return Entry(born, WITHHELD, WITHHELD, is_lasting=True)
 
     def without_folds(self, piece: Piece, entry: Entry) -> Entry:
         """The client has removed their source, so what follows is new to the provider anyway."""

@@ -13,7 +13,7 @@ from shellwrap.clients.proxied.route import Launch
 from shellwrap.config import settings
 from shellwrap.history.calls import Call, Pending
 from shellwrap.history.conversation import History
-from shellwrap.history.formats import Json, beginning
+from shellwrap.history.formats import Json, start_of
 from shellwrap.history.record import anchors_of
 from shellwrap.proxy import bodies
 from shellwrap.reports import billed
@@ -151,7 +151,7 @@ class Conversations:
 def beginning(body: Json) -> tuple[str, str]:
     """Digests of the opening, and of that with the model's first reply, once there is one."""
     try:
-        anchors = anchors_of(beginning(body))
+        anchors = anchors_of(start_of(body))
     except (AttributeError, TypeError, RecursionError):  # no request that History would touch
         return "", ""
     return anchors[-1], " ".join(anchors) if anchors[1:] else ""

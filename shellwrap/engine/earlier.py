@@ -15,11 +15,12 @@ from itertools import islice
 
 from shellwrap.config import settings
 from shellwrap.engine import recall
+from shellwrap.engine.intake import Intake
 from shellwrap.policy.check import check
 from shellwrap.policy.guard import Guard
 from shellwrap.policy.rules import Rules
 from shellwrap.policy.survey import Survey
-from shellwrap.request import PROGRAM, Reader
+from shellwrap.request import PROGRAM, Reader, Request
 from shellwrap.shell.parse import parse
 from shellwrap.store import ledger, runs
 from shellwrap.store.journal import Result
@@ -86,7 +87,12 @@ class Search:
         stored = {it: path for it in ids if (path := runs.find(it)) and self.has_hit(path)}
         if not (stored or likely) or not (guard := self.guard_for(result)):
             return
-        text, label = guarded(guard, text), label_of(result, guard)
+        if result.kind == "shell":  # terminal codes could disguise a secret
+            intake = Intake(Request(result.subject, guard.survey.rules.config), guard)
+            text = intake.feed(text) + intake.close()
+        else:
+            text = guarded(guard, text)
+        label = label_of(result, guard)
         parts = [(Source(label, it), self.in_run(path, guard)) for it, path in stored.items()]
         parts.append((Source(label, text=text), recall.numbered(io.BytesIO(text), ALL, 0)))
         for source, pieces in parts:

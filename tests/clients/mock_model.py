@@ -43,7 +43,9 @@ class Script:
 
 
 def is_summary(body):
-    """Claude Code offers its tools even when it asks for a summary."""
+    """Claude Code offers its tools even when it asks for a summary, and so does Codex."""
+    if "CONTEXT CHECKPOINT" in json.dumps(body.get("input", [])[-1:]):
+        return True
     return "<summary>" in json.dumps(body.get("messages", [])[-2:]) and bool(
         re.search(r"(?i)text only|do not (call|use) any tools", json.dumps(body["messages"][-2:]))
     )

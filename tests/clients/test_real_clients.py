@@ -21,7 +21,7 @@ from clients.helpers import (
     tool,
     write,
 )
-from support import call
+from support import call, run_id
 
 import shellwrap
 
@@ -272,6 +272,7 @@ def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
         "failing": shell(client, FAILING),
         "recall": shell(client, "shellwrap recall RUN_ID --grep 'step 1500 '"),
         "cat": shell(client, "cat private/plan.txt"),
+        "search": shell(client, "shellwrap recall --grep 'step 1501 '"),
     }
     # Perhaps in /tmp, which Gemini CLI hides. In a checkout, the profiles lie beside the package.
     installed = f"{sys.prefix},{Path(shellwrap.__file__).parents[1]}"
@@ -279,10 +280,14 @@ def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
         "codex": ["--sandbox=workspace-write"],
         "gemini": [f"--include-directories={installed}"],
     }
-    got = run(client, steps, *arguments.get(client, []), allow_all=client != "codex")
+    temporary = {"TMPDIR": os.environ["TMPDIR"]} if client == "claude" else {}
+    got = run(client, steps, *arguments.get(client, []), allow_all=client != "codex", **temporary)
     assert not Path("~/outside").expanduser().exists()
     assert_shaped(got["failing"])
     assert "step 1500 ok" in got["recall"] and "refused" in got["cat"]
+    assert "step 1501 ok" in got["search"]
+    if client == "claude":  # the user's own terminal finds the sandbox's store
+        assert b"step 9 ok" in call("shellwrap", "recall", run_id(got["failing"])).stdout
     assert b".cache" not in call("git", "status", "--short").stdout
 
 

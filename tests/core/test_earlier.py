@@ -96,13 +96,14 @@ def test_a_transcript_that_never_passed_through_us_is_masked_and_under_the_polic
         ("Read", {"file_path": os.path.abspath("private/plan.txt")}, "1\tharbour rival"),
         ("Bash", {"command": "cat private/plan.txt"}, "harbour rival"),
         ("Bash", {"command": "grep -rn harbour ."}, hits),
+        ("Bash", {"command": "show"}, f"harbour \x1b[1m{SECRET[:10]}\x1b[0m{SECRET[10:]}"),
         ("Grep", {"pattern": "harb"}, hits.replace("public", "open")),
         ("WebFetch", {"url": f"https://example.test/{SECRET}"}, f"harbour key {SECRET}"),
     )
     claude_transcript("other.jsonl", ("WebFetch", {"url": "x"}, "harbour rival"))
     shown = found("harbour", **in_claude("s"))
     assert all(part in shown for part in ("harbour public", "harbour open", "harbour key [masked"))
-    assert SECRET not in shown and "rival" not in shown
+    assert SECRET[:10] not in shown and "rival" not in shown
     assert "rival" not in said(re.findall(r"shellwrap recall \d+", shown)[0])
     for guess in (SECRET[:6], "rival"):  # nor does a hit tell what is hidden
         assert found(guess, **in_claude("s")) == "[no earlier result has such a line]\n"

@@ -24,9 +24,11 @@ def results(session: str, reader: str) -> Iterator[Result]:
         path = Path(transcript(session))
     except (OSError, ValueError, OverflowError):
         return
-    for result in results_in(path):
-        result.text = OUTPUT.sub(as_lines, result.text)
-        yield result
+    yield from results_in(path)
+
+
+def unframed(text: str) -> str:
+    return OUTPUT.sub(as_lines, text) if '"wall_time_seconds":' in text else text
 
 
 def as_lines(member: re.Match[str]) -> str:

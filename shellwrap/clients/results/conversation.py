@@ -14,10 +14,8 @@ from shellwrap.store.journal import Result
 
 def results_of(reader: Reader) -> tuple[Iterator[Result], Iterator[Result]]:
     """Those in our journal, and those in the client's transcript, which has its own tools' too."""
-    session, names = "", [reader.name]
-    if reader.client:
-        module = import_module(f"shellwrap.clients.results.{reader.client}")
-        session = module.session()
+    module = import_module(f"{__package__}.{reader.client}") if reader.client else None
+    session, names = module.session() if module else "", [reader.name]
     if not session and (launch := os.environ.get(journal.LAUNCH)):
         names.append(journal.linked(launch) or launch)
     if not (session or any(names)):
@@ -26,4 +24,11 @@ def results_of(reader: Reader) -> tuple[Iterator[Result], Iterator[Result]]:
             "`shellwrap init` or `wrap` has not set up needs SHELLWRAP_SESSION to name it"
         )
     ours = (result for name in names if name for result in journal.results(name))
-    return ours, module.results(session, reader.name) if session else iter(())
+    theirs = module.results(session, reader.name) if module and session else ()
+    unframed = getattr(module, "unframed", str)
+
+    def plain(result: Result) -> Result:
+        result.text = unframed(result.text) if result.kind == "shell" else result.text
+        return result
+
+    return map(plain, ours), map(plain, theirs)

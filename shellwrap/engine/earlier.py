@@ -138,7 +138,8 @@ def guarded(guard: Guard, text: bytes) -> bytes:
 
 def label_of(result: Result, guard: Guard) -> str:
     is_shell = result.kind == "shell"
-    label = guard.masked_command() if is_shell else guard.mask(f"{result.kind} {result.subject}")
+    subject = result.subject.removeprefix(settings.working_directory() + "/")
+    label = guard.masked_command() if is_shell else guard.mask(f"{result.kind} {subject}")
     label = " ".join(label.split()) or result.kind
     return label if len(label) <= LABEL else f"{label[: LABEL // 2]}…{label[-LABEL // 2 :]}"
 

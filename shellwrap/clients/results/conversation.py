@@ -15,7 +15,8 @@ from shellwrap.store.journal import Result
 def results_of(reader: Reader) -> tuple[Iterator[Result], Iterator[Result]]:
     """Those in our journal, and those in the client's transcript, which has its own tools' too."""
     module = import_module(f"{__package__}.{reader.client}") if reader.client else None
-    session, names = module.session() if module else "", [reader.name]
+    session = module.session() if module else ""
+    names = [reader.name] if session in reader.name else []  # not an inherited SHELLWRAP_SESSION
     if not session and (launch := os.environ.get(journal.LAUNCH)):
         names.append(journal.linked(launch) or launch)
     if not (session or any(names)):

@@ -10,9 +10,10 @@ from support import check
 from shellwrap import ShellwrapError
 from shellwrap.engine.reading.read import read
 from shellwrap.formats.outline import outline as outlines
+from shellwrap.formats.outline.outline import GRAMMAR_OF
 from shellwrap.request import Reader
 
-BIG = "".join(f"def step_{n}(a):\n" + "    a += 1  # and so on\n" * 20 for n in range(60))
+BIG = "".join(f"def step_{n}(a):\n" + "    a += 1  # and so on\n" * 20 for n in range(70))
 
 SOURCES = {
     "a.py": ("X = 1\nclass A:\n  @b\n  def c(self):\n    y = 2\n", [1, 2, 4]),
@@ -52,6 +53,71 @@ def numbers(text):
 def test_each_landmark_has_its_line(name, saved):
     text, lines = SOURCES[name]
     assert numbers(outline(name, saved(text).encode())) == lines
+
+
+SIGNATURES = {
+    "a.py": (
+        "async def get(\n  url: str,  # where\n  tries: int = 3,\n) -> Reply:\n  # why\n  go()\n",
+        "async def get(url: str, tries: int = 3) -> Reply",
+    ),
+    "a.ts": (
+        "export const get = async (\n  url: string,\n): Promise<Reply> => {\n  go()\n}\n",
+        "export const get = async (url: string): Promise<Reply> =>",
+    ),
+    "a.go": ("package a\nfunc Get(\n\turl string,\n) error {\n}\n", "func Get(url string) error"),
+    "a.rs": (
+        "fn get<T>(\n  t: T,\n) -> u8\nwhere T: Ord {\n}\n",
+        "fn get<T>(t: T) -> u8 where T: Ord",
+    ),
+    "a.c": ("static int *\nget(int a,\n    int b)\n{\n}\n", "static int * get(int a, int b)"),
+    "a.h": ("int get(int a,\n    int b);\n", "int get(int a, int b)"),
+    "A.java": (
+        "class A {\n @B\n int get(int a,\n   int b) throws C {\n }\n}\n",
+        "int get(int a, int b) throws C",
+    ),
+    "a.rb": ("def get(url,\n  tries: 3)\nend\n", "def get(url, tries: 3)"),
+    "a.kt": (
+        "fun get(\n    url: String,\n): Reply {\n    go()\n}\n",
+        "fun get(url: String): Reply",
+    ),
+    "b.py": (f"def get({'argument, ' * 30}last): pass\n", f"def get({'argument, ' * 30}last)"),
+}
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_signature_comes_whole_on_one_line(name):
+    source, signature = SIGNATURES[name]
+    assert f" {signature}\n" in outline(name, source.encode()).decode()
+
+
+@pytest.mark.parametrize("name", [name for name in SOURCES if name.partition(".")[2] in GRAMMAR_OF])
+def test_source_too_long_to_parse_gives_the_same_landmarks(name):
+    text, lines = SOURCES[name]
+    assert numbers(outline(name, (text + "\n" * outlines.MAX_PARSED).encode())) == lines
+
+
+def test_keys_past_the_limit_are_counted():
+    wide = {"packages": {f"p{n}": {"v": n} for n in range(5000)}, "last": 1}
+    shown = outline("a.json", json.dumps(wide).encode())
+    assert b'"packages": {5,000 keys}' in shown
+    assert b"[4,960 more keys]" in shown
+    assert b'"last": 1' in shown
+
+
+@pytest.mark.parametrize("command", ["cat near.py", "cat near.py; echo end"])
+def test_a_file_a_little_over_the_cap_comes_whole(work, command):
+    text = BIG[: 27 * 1024]
+    work.write("near.py", text)
+    assert work.run(command)[1].startswith(text)
+    assert read("near.py", work.request()).text == text
+
+
+def test_hints_name_the_program_as_the_reader_must_type_it(work):
+    work.write("big.py", BIG)
+    reader = Reader()
+    reader.program = "/opt/bin/shellwrap"
+    for target in ("big.py", "big.py:1-"):
+        assert "/opt/bin/shellwrap read big.py:" in read(target, work.request(reader=reader)).text
 
 
 def test_data_is_described():

@@ -49,8 +49,8 @@ def test_a_key_is_known_by_its_text(work):
 
 def test_the_verdict_carries_its_rule(work, project):
     work.rules('deny = ["./db/*.{sql,dump}"]\nmax_file_size = "1KB"')
-    work.write("big", "x" * 1025)
-    work.write("CLAUDE.md", "x" * 1025)
+    work.write("big", "x" * 1300)
+    work.write("CLAUDE.md", "x" * 1300)
     denied = rules().verdict("db/a.dump")
     assert (denied.rule, denied.source) == ("./db/*.dump", str(project / ".shellwrap.toml"))
     assert is_oversized_file("big", load()) and not rules().verdict("big").forbidden

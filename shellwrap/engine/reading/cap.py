@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from shellwrap.request import Request
 
 INSTRUCTION_FILES = ("agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md")
+# An outline is followed by more calls, which cost more than a little extra text. With the default
+# cap, a file within this margin still fits a client's 30,000 characters.
+MARGIN = 1.2
 
 
 def is_oversized(name: str, size: int, config: Config) -> bool:
     is_instruction = os.path.basename(name).lower() in INSTRUCTION_FILES
-    return size > config.max_file_size and not is_instruction
+    return size > config.max_file_size * MARGIN and not is_instruction
 
 
 def is_oversized_file(path: str, config: Config) -> bool:

@@ -69,25 +69,25 @@ def excerpt(
             start = "" if shown else line[:room]
             while size_of(os.fsencode(start)) > room:
                 start = start[: len(start) * 9 // 10]
-            shown.append(stop(name, start, number, last))
+            shown.append(stop(name, start, number, last, reader.program))
             break
         shown.append(line)
         room -= size
     return os.fsencode("".join(shown))
 
 
-def stop(name: str, clipped: str, number: int, last: int) -> str:
+def stop(name: str, clipped: str, number: int, last: int, program: str) -> str:
     """What ends a range at the cap: the start of a line that alone is too long, and the way on."""
     if clipped:
         rest = f"sed -n {number}p {quoted(name)} | cut -c {len(clipped) + 1}-{2 * len(clipped) + 2}"
         clipped += f"\n[line {number} is cut; more of it: {rest}]\n"
         number += 1
-    return clipped + (next_range(name, number, last) if number <= last else "")
+    return clipped + (next_range(name, number, last, program) if number <= last else "")
 
 
-def next_range(name: str, first: int, last: int) -> str:
+def next_range(name: str, first: int, last: int, program: str = "shellwrap") -> str:
     target = quoted(f"{name}:{first}-{'' if last == LAST else last}")
-    return f"[next range: shellwrap read {target} ]\n"
+    return f"[next range: {program} read {target} ]\n"
 
 
 def quoted(word: str) -> str:

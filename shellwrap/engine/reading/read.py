@@ -13,7 +13,7 @@ from shellwrap.policy import files
 from shellwrap.policy.guard import masker_for
 from shellwrap.policy.rules import Rules
 from shellwrap.policy.wording import refusal
-from shellwrap.request import Request, Shaped
+from shellwrap.request import Reader, Request, Shaped
 from shellwrap.tokens import estimate
 
 MAX_LOG = 32 * 1024**2  # bytes of a log that are shaped; of a longer one, the end
@@ -34,13 +34,13 @@ def read(target: str, request: Request) -> Shaped:
     if verdict.forbidden:
         text, status = os.fsencode(refusal(verdict, name)), REFUSED
     elif not (span or request.full) and cap.is_oversized_file(path, config):
-        if not (text := outline_of(name, path, reader.cap)):
+        if not (text := outline_of(name, path, reader)):
             return shaped_log(name, path, request)
         raw = estimate(files.start(path, reader.cap))
     elif not span and b"\0" in files.start(path, 8000):
-        text = outline_of(name, path, reader.cap)
+        text = outline_of(name, path, reader)
     else:
-        room = max(reader.cap - NOTE_ROOM - 2 * len(name), 200)
+        room = max(reader.cap - NOTE_ROOM - 2 * len(name) - len(reader.program), 200)
         text = ranges.excerpt(name, path, span, room, reader, masker)
     shown = estimate(text := masker.mask(text))
     if reader.memory:
@@ -74,16 +74,17 @@ def about(path: str, request: Request, cwd: str) -> Request:
     )
 
 
-def outline_of(name: str, path: str, room: int) -> bytes:
+def outline_of(name: str, path: str, reader: Reader) -> bytes:
     """The outline of a file of any size, not yet masked; empty if it has no structure."""
     from shellwrap.formats.outline.outline import MAX_DATA, outline
 
-    return outline(name, files.start(path, MAX_DATA), room, size=files.size(path)) or b""
+    data, size = files.start(path, MAX_DATA), files.size(path)
+    return outline(name, data, reader.cap, size=size, program=reader.program) or b""
 
 
 def instead_of_whole(name: str, path: str, request: Request, cwd: str) -> Shaped | None:
     """The answer to `cat` of an oversized file; None to run it and shape what it prints."""
-    if outline := outline_of(name, path, request.reader.cap):
+    if outline := outline_of(name, path, request.reader):
         masker = masker_for(request.config, cwd, path=path, secrets=request.secrets)
         return Shaped(masker.mask(outline), 0)
     if files.size(path) <= MAX_LOG or not os.access(path, os.R_OK):

@@ -86,6 +86,6 @@ def stand_ins(request: Request, rules: Rules) -> list[StandIn]:
             text = files.start(read.path, MAX_TEXT)
             if not {"-n", "--number", "-ba"}.isdisjoint(read.call.words):
                 text = numbered(text)
-            if outline := outline_of(read.name, read.path, request.reader.cap):
+            if outline := outline_of(read.name, read.path, request.reader):
                 found.append(StandIn(text, outline))
     return found

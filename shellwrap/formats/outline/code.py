@@ -6,21 +6,8 @@ import importlib
 
 from tree_sitter import Language, Node, Parser
 
-from shellwrap.formats.outline.entry import Entry
+from shellwrap.formats.outline.entry import WIDTH, Entry, clip, one_line
 
-# The grammar's package and function, and the extensions that it serves.
-GRAMMARS = {
-    ("bash", "language"): "sh bash",
-    ("c", "language"): "c",
-    ("cpp", "language"): "cc cpp cxx h hh hpp hxx cu",
-    ("go", "language"): "go",
-    ("java", "language"): "java",
-    ("python", "language"): "py pyi",
-    ("ruby", "language"): "rb rake",
-    ("rust", "language"): "rs",
-    ("typescript", "language_tsx"): "js jsx mjs cjs tsx",
-    ("typescript", "language_typescript"): "ts mts cts",
-}
 FUNCTIONS = {
     *("function_definition", "function_declaration", "generator_function_declaration"),
     *("function_item", "function_signature_item", "function_signature", "macro_definition"),
@@ -34,6 +21,10 @@ CONTAINERS = {
     *("struct_item", "enum_item", "union_item", "trait_item", "impl_item", "mod_item"),
     *("type_item", "type_definition", "namespace_definition", "module"),
 }
+BODILESS = {
+    *("function_signature_item", "function_signature", "abstract_method_signature"),
+    "method_declaration",
+}
 NEED_BODY = {"struct_specifier", "class_specifier", "enum_specifier", "union_specifier"}
 # Listed at the top level, and wherever they hold a function.
 BINDINGS = {
@@ -44,15 +35,12 @@ MEMBERS = {"pair", "public_field_definition"}  # listed only where they hold a f
 LAMBDAS = {"arrow_function", "function_expression", "func_literal", "lambda", "do_block"}
 TESTS = {b"describe", b"it", b"test", b"context", b"suite"}
 MAX_TEXT = 400  # bytes of a line that are looked at
+MAX_SIGNATURE = 2_000  # bytes
 
 
-def definitions(extension: str, data: bytes) -> list[Entry] | None:
-    """None if there is no grammar for the extension."""
-    for (package, function), extensions in GRAMMARS.items():
-        if extension in extensions.split():
-            grammar = getattr(importlib.import_module(f"tree_sitter_{package}"), function)
-            return walk(Parser(Language(grammar())).parse(data).root_node, data)
-    return None
+def definitions(package: str, function: str, data: bytes) -> list[Entry]:
+    grammar = getattr(importlib.import_module(f"tree_sitter_{package}"), function)
+    return walk(Parser(Language(grammar())).parse(data).root_node, data)
 
 
 def walk(root: Node, data: bytes) -> list[Entry]:
@@ -104,11 +92,53 @@ def title_of(call: Node) -> Node | None:
 
 
 def entry(node: Node, name: Node, depth: int, data: bytes) -> Entry:
-    row, column = name.start_point
-    start = name.start_byte - min(column, MAX_TEXT)
-    line = data[start : name.start_byte + MAX_TEXT].partition(b"\n")[0].decode(errors="replace")
     brief = data[name.start_byte : min(name.end_byte, name.start_byte + MAX_TEXT)]
-    end_row, end_column = node.end_point
-    text = line.strip().rstrip("{:").rstrip()
     short = brief.decode(errors="replace").partition("\n")[0]
-    return Entry(row + 1, depth, text, short, end_row + bool(end_column))
+    end_row, end_column = node.end_point
+    text = signature(node, name, data)
+    return Entry(name.start_point[0] + 1, depth, text, short, end_row + bool(end_column))
+
+
+def signature(node: Node, name: Node, data: bytes) -> str:
+    """All that stands before a definition's body, as one line. Of a value, its first line."""
+    column = name.start_point[1]
+    start = name.start_byte - (column if column < MAX_TEXT else 0)
+    if node.type == "function_definition":  # C may put the type on a line of its own
+        start = min(start, node.start_byte)
+    if end := signature_end(node):
+        pieces, limit = [], start + MAX_SIGNATURE
+        for comment in comments(node, start, min(end, limit)):
+            pieces.append(data[start : comment.start_byte])
+            start = comment.end_byte
+        pieces.append(data[start : min(end, limit)])
+        text = one_line(b"".join(pieces).decode(errors="replace"))
+        return (clip(text, len(text) - 1) if end > limit else text).rstrip("{: ")
+    line = data[start : name.start_byte + MAX_TEXT].partition(b"\n")[0].decode(errors="replace")
+    return clip(line.strip().rstrip("{: "), WIDTH)
+
+
+def signature_end(node: Node) -> int | None:
+    """None for what is no function and no class."""
+    value = field(node, "value", "right")
+    owner = value if value and value.type in LAMBDAS else node
+    if body := field(owner, "body"):
+        return body.start_byte
+    if node.type in BODILESS:
+        return node.end_byte
+    declarator: Node | None = node
+    while declarator and not field(declarator, "parameters"):
+        declarator = field(declarator, "declarator")
+    parameters = declarator and field(declarator, "parameters")
+    return parameters.end_byte if parameters else None
+
+
+def comments(node: Node, start: int, end: int) -> list[Node]:
+    found, pending = [], [node]
+    while pending:
+        inner = pending.pop()
+        if inner.type.endswith("comment"):
+            found.append(inner)
+        else:
+            children = reversed(inner.named_children)
+            pending += [it for it in children if it.end_byte > start and it.start_byte < end]
+    return found

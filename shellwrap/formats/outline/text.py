@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import csv
+import io
 import itertools
 import re
 
-from shellwrap.formats.outline.entry import Entry
+from shellwrap.formats.outline.entry import Entry, one_line
 
 HEADING = re.compile(r" {0,3}(#{1,6})\s")
 UNDERLINE = re.compile(r"([=\-~^])\1{2,}\s*")
@@ -19,8 +20,11 @@ NO_LANDMARK = re.compile(
     r"[^\w@<.$\"'-]|</|--|(?:if|else|elif|elsif|for|foreach|while|do|switch|case|try|catch|finally"
     r"|return|throw|using|when|guard|await)\b(?!:)"
 )
+DECLARED = re.compile(r"(?:[\w<>\[\],.?@]+ +){1,8}[\w.<>]+ ?\(")  # as opposed to a call
 CALLED = re.compile(r"(?<=\w)\(.*")  # a name's parameters
+MAX_TEXT = 800  # characters of a line that are looked at
 SAMPLE_ROWS = 5
+MAX_PARAMETERS = 20  # lines
 
 
 def headings(lines: list[str]) -> list[Entry]:
@@ -62,7 +66,7 @@ def tables(lines: list[str]) -> list[Entry]:
 def indented(lines: list[str], *, every_top_line: bool = False) -> list[Entry]:
     """The lines that open an indented block or start with a defining keyword."""
     rows = [
-        (number, len(line) - len(line.lstrip()), text[:400])
+        (number, len(line) - len(line.lstrip()), text[:MAX_TEXT])
         for number, line in enumerate(lines, 1)
         if (text := line.strip()) not in ("", "{")
     ]
@@ -76,19 +80,33 @@ def indented(lines: list[str], *, every_top_line: bool = False) -> list[Entry]:
         opens = below + following.startswith("- ") > indent + is_item
         is_landmark = opens or DEFINITION.match(text) or (every_top_line and not indent)
         if is_landmark and not NO_LANDMARK.match(text) and len(unended) < 20:
-            words = text.rstrip("{ ")
+            words = with_parameters(text, lines[number : number + MAX_PARAMETERS]).rstrip("{ ")
             found.append(Entry(number, len(unended), words, CALLED.sub("", words)))
             unended.append((indent, found[-1]))
     return found
 
 
-def rows(lines: list[str]) -> tuple[str, list[Entry]]:
+def with_parameters(text: str, following: list[str]) -> str:
+    """A definition's line, with those that complete its parameters."""
+    depth = text.count("(") - text.count(")")
+    if depth <= 0 or not DECLARED.match(text):
+        return text
+    lines = [text]
+    for line in following:
+        lines.append(line[:MAX_TEXT])
+        if (depth := depth + line.count("(") - line.count(")")) <= 0:
+            return one_line(" ".join(lines))
+    return text
+
+
+def rows(content: str) -> tuple[str, list[Entry]]:
     """What a CSV file's header says, and its first and last rows."""
-    delimiter = max(",;\t|", key="".join(lines[:SAMPLE_ROWS]).count)
+    first = content.split("\n", SAMPLE_ROWS + 1)[: SAMPLE_ROWS + 1]
+    delimiter = max(",;\t|", key="".join(first[:SAMPLE_ROWS]).count)
     try:
-        widths = [len(row) for row in csv.reader(lines, delimiter=delimiter) if row]
+        widths = [len(row) for row in csv.reader(io.StringIO(content), delimiter=delimiter) if row]
         summary = f"{len(widths):,} rows with the first, up to {max(widths, default=0)} columns"
     except csv.Error:
         summary = ""
-    numbers = sorted({*range(min(SAMPLE_ROWS + 1, len(lines))), len(lines) - 1})
-    return summary, [Entry(n + 1, 0, lines[n]) for n in numbers]
+    shown = dict(enumerate(first, 1)) | {content.count("\n") + 1: content.rpartition("\n")[2]}
+    return summary, [Entry(number, 0, line) for number, line in shown.items()]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 from shellwrap.clients.proxied.route import Launch
 from shellwrap.config import settings
 from shellwrap.history.calls import Call, Pending
-from shellwrap.history.conversation import History
+from shellwrap.history.conversation import UNRECORDED, History
 from shellwrap.history.formats import Json, start_of
 from shellwrap.history.record import anchors_of
 from shellwrap.proxy import bodies
@@ -21,7 +22,9 @@ from shellwrap.store import journal
 
 T = TypeVar("T")
 
-MAX_LOADED = 64  # histories in memory; the others are read back from the store when needed
+MOST_KNOWN = 1_000  # conversations; an older one starts anew, from the store
+ALWAYS_LOADED = 4
+LEAST_HELD, MOST_HELD = 100_000, 8_000_000  # bytes of requests: for one History, and for all
 VOIDED = (
     "the provider refused a conversation's earlier thinking, since its history is not as first "
     "sent, and the client may go on without it"
@@ -41,6 +44,8 @@ class Conversation:
     def __init__(self, name: str, owner: Conversations) -> None:
         self.name = name  # of its reader
         self.owner = owner
+        self.key = ""  # by which its next request is known
+        self.size = 0  # of its last one
         self.totals = billed.Totals(config=owner.config)
         self.calls: list[Call] = []
         self.history: History | None = None
@@ -89,8 +94,14 @@ class Conversation:
             self.owner.tell(notice)
 
     def loaded(self) -> History:
-        self.history = self.history or History(self.name, folder=self.owner.launch.folder)
+        launch = self.owner.launch
+        if not self.history:
+            self.history = History(self.name, folder=launch.folder, warn=not launch.is_guarded)
         return self.history
+
+    @property
+    def is_stored(self) -> bool:
+        return not self.history or UNRECORDED not in self.history.notices
 
 
 class Conversations:
@@ -100,10 +111,7 @@ class Conversations:
         self.totals = billed.Totals(config=self.config)
         self.lock = threading.Lock()
         self.latest = ""
-        self.by_key: dict[str, Conversation] = {}  # the latest last
-        self.unanswered: dict[str, list[Conversation]] = {}  # unnamed ones, by their opening
-        self.loaded: dict[Conversation, None] = {}  # the latest last
-        self.all: list[Conversation] = []
+        self.recent: deque[Conversation] = deque(maxlen=MOST_KNOWN)  # the latest first
         self.notices: list[str] = []
         self.show = show
 
@@ -120,32 +128,31 @@ class Conversations:
             self.latest = name
             journal.link(self.launch.variables[journal.LAUNCH], name)
 
-    def of(self, name: str, body: Json) -> Conversation:
+    def of(self, name: str, body: Json, size: int) -> Conversation:
         """With no name, a conversation is known by how it began. Any number may begin alike,
         so they part at the first reply."""
-        opening, answered = ("", f"name {name}") if name else beginning(body)
-        if not answered:
-            found = self.new("")
-            self.unanswered.setdefault(opening, []).append(found)
-        elif answered in self.by_key:
-            found = self.by_key[answered]
+        opening, key = ("", f"name {name}") if name else beginning(body)
+        found = (key and self.keyed(key)) or (key and opening and self.keyed(opening))
+        if found:
+            self.recent.remove(found)
         else:
-            waiting = self.unanswered.get(opening)
-            found = self.by_key[answered] = waiting.pop(0) if waiting else self.new(name)
-        self.keep_loaded(found)
+            found = Conversation(name or f"unnamed {os.urandom(4).hex()}", self)
+        found.key, found.size = key or opening, size
+        self.recent.appendleft(found)
+        self.unload()
         return found
 
-    def new(self, name: str) -> Conversation:
-        self.all.append(Conversation(name or f"unnamed {os.urandom(4).hex()}", self))
-        return self.all[-1]
+    def keyed(self, key: str) -> Conversation | None:
+        return next((one for one in self.recent if one.key == key), None)
 
-    def keep_loaded(self, latest: Conversation) -> None:
-        self.loaded.pop(latest, None)
-        for old in list(self.loaded)[:-MAX_LOADED]:
-            if not old.users and not old.turn.locked():
-                old.history = None
-                del self.loaded[old]
-        self.loaded[latest] = None
+    def unload(self) -> None:
+        """A History holds on to its last request. The store can give it back."""
+        held = 0
+        for age, one in enumerate(one for one in self.recent if one.history):
+            held += max(one.size, LEAST_HELD)
+            is_busy = one.users or one.turn.locked()
+            if age >= ALWAYS_LOADED and held > MOST_HELD and not is_busy and one.is_stored:
+                one.history = None
 
 
 def beginning(body: Json) -> tuple[str, str]:

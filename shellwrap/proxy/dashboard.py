@@ -23,7 +23,7 @@ def headline(conversations: Conversations) -> str:
 
 
 def render(conversations: Conversations) -> str:
-    active = [one for one in conversations.all if one.calls]
+    active = [one for one in conversations.recent if one.calls]
     shown = sorted(active, key=lambda one: -one.calls[-1].at)[:MOST_SHOWN]
     older = len(active) - len(shown)
     notes = [f"and {words.counted(older, 'earlier conversation')}"] if older else []
@@ -31,7 +31,7 @@ def render(conversations: Conversations) -> str:
     work = ["Calls", "Shaped", "Batches", "Recalls", "Net saving"]
     sheets = [
         Sheet("Billed tokens", usage, [*map(usage_line, shown)], notes=notes),
-        Sheet("Our part", work, [*map(work_line, shown)], notes=notes),
+        Sheet("Conversation", work, [*map(work_line, shown)], notes=notes),
     ]
     charts = [*map(chart, shown)]
     document = Document(headline(conversations), conversations.notices, sheets, FOOTNOTE, charts)

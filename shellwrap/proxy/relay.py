@@ -84,7 +84,7 @@ class Exchange:
         body = await asyncio.to_thread(bodies.parse, data, headers.get("content-encoding", ""))
         if body is None:
             return await self.answer(await self.send(data, Outgoing()))
-        conversation = conversations.of(calls.reader(headers), body)
+        conversation = conversations.of(calls.reader(headers), body, len(data))
         conversation.users += 1
         try:
             sent = await conversation.in_turn(conversation.rewrite, body, calls.is_aside(headers))

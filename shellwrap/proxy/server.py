@@ -48,5 +48,5 @@ async def run(ports: Ports, until: int, conversations: Conversations) -> None:
             await web.SockSite(runner, listener, backlog=BACKLOG).start()
         await stop.wait()
         loop.remove_reader(until)
-        for conversation in list(conversations.loaded):
+        for conversation in [one for one in conversations.recent if one.history]:
             await conversation.in_turn(int)  # the last reply's usage may still be in line

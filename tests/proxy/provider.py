@@ -18,6 +18,8 @@ else:
     from backports import zstd
 
 UNBOUND = "Invalid `signature` in `thinking` block. The block is bound to a different conversation."
+SUBAGENTS = ("x-claude-code-agent-id", "x-parent-session-id", "x-openai-subagent")
+COMPACTIONS = ("compaction_trigger", "CONTEXT CHECKPOINT")
 DECOMPRESS = {"gzip": gzip.decompress, "zstd": zstd.decompress}
 
 
@@ -46,6 +48,7 @@ class Provider(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
         self.script = Script(list(steps))
+        self.helpers_script = Script([])  # for subagents
         self.seen = []
         self.reply = Handler.as_a_model
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -81,10 +84,10 @@ class Handler(BaseHTTPRequestHandler):
         if path.endswith("/messages") and is_unbound(body):
             seen.is_unbound = True
             return self.send({"type": "error", "error": {"message": UNBOUND}}, 400)
-        is_compaction = path.endswith("/responses") and "compaction_trigger" in str(
-            body["input"][-1]
-        )
-        step = self.server.script.advance(path, {**body, "tools": []} if is_compaction else body)
+        is_compaction = any(mark in str(body.get("input", [])[-1:]) for mark in COMPACTIONS)
+        is_helper = any(name in seen.headers for name in SUBAGENTS)
+        script = self.server.helpers_script if is_helper else self.server.script
+        step = script.advance(path, {"input": body["input"][-2:]} if is_compaction else body)
         speak = {"messages": messages, "responses": responses, "completions": completions}
         whole, events = speak[path.rpartition("/")[2]](body, step, len(seen.data) // 4)
         if not body.get("stream"):
@@ -145,12 +148,19 @@ def signature(body, count):
 
 
 def is_unbound(body):
+    """Clients carry thinking over a compaction, with or without us, so that is let pass."""
     return any(
         block["signature"] != signature(body, at)
         for at, message in enumerate(body["messages"])
         for block in message["content"]
         if isinstance(block, dict) and block["type"] == "thinking"
+        if block["thinking"] == opening(body)
     )
+
+
+def opening(body):
+    """What the model thinks: it tells which context a thought was made in."""
+    return signature({"messages": body["messages"]}, 1)
 
 
 def messages(body, step, size):
@@ -159,12 +169,15 @@ def messages(body, step, size):
     signed = {"signature": signature(body, len(body["messages"]))}
     thinking = [
         {"type": "content_block_start", "content_block": thought},
-        {"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": "hm"}},
+        {
+            "type": "content_block_delta",
+            "delta": {"type": "thinking_delta", "thinking": opening(body)},
+        },
         {"type": "content_block_delta", "delta": {"type": "signature_delta", **signed}},
         {"type": "content_block_stop"},
     ]
     said = blocks[0]["content_block"] | {"input" if step["tool"] else "text": step["input"]}
-    content = [thought | signed | {"thinking": "hm"}, said]
+    content = [thought | signed | {"thinking": opening(body)}, said]
     events = [it | {"index": at} for at, group in enumerate((thinking, blocks)) for it in group]
     return start["message"] | delta["delta"] | {"content": content}, [start, *events, delta, stop]
 
@@ -174,7 +187,10 @@ def responses(body, step, size):
     if "compaction_trigger" in str(body["input"][-1]):
         done["item"] = {"type": "compaction", "encrypted_content": "c3Vt"}
     whole = completed["response"] | {"status": "completed", "output": [done["item"]]}
-    return whole, [created, done, completed | {"response": whole}]
+    done["output_index"], done["item"]["id"] = 0, f"item_{step['id']}"
+    done["item"]["status"] = "completed"
+    added = done | {"type": "response.output_item.added"}
+    return whole, [created, added, done, completed | {"response": whole}]
 
 
 def completions(body, step, size):

@@ -101,7 +101,8 @@ def test_a_rejection_that_is_not_our_doing_reaches_the_client(provider, proxy):
 
 def test_the_user_is_told_when_the_provider_refuses_earlier_thinking(proxy):
     chat = Chat()
-    chat.thinking = [{"type": "thinking", "thinking": "hm", "signature": "from elsewhere"}]
+    chat.send(proxy)
+    chat.thinking[0]["signature"] = "of another history"
     reply = chat.ran("ok").send(proxy)
     assert (reply.status, b"different conversation" in reply.data) == (400, True)
     assert "provider refused" in proxy.dashboard()
@@ -150,7 +151,7 @@ def test_a_slow_rewrite_holds_up_only_its_own_conversation(monkeypatch):
 
     async def both():
         talks, body = conversations.Conversations(print), Chat().ran(build_log()).body
-        slow, quick = (talks.of(name, body) for name in ("slow", "quick"))
+        slow, quick = (talks.of(name, body, 0) for name in ("slow", "quick"))
         waiting = slow.in_turn(slow.rewrite, body, False)
         assert (await quick.in_turn(quick.rewrite, body, False)).data
         assert not waiting.done()
@@ -160,13 +161,12 @@ def test_a_slow_rewrite_holds_up_only_its_own_conversation(monkeypatch):
     asyncio.run(both())
 
 
-def test_a_history_that_left_memory_comes_back_from_the_store(monkeypatch):
-    monkeypatch.setattr(conversations, "MAX_LOADED", 1)
+def test_a_history_that_left_memory_comes_back_from_the_store():
     talks, chat = conversations.Conversations(print), Chat().ran(build_log())
-    first = talks.of("first", chat.body)
+    first = talks.of("first", chat.body, 0)
     [shown] = results_in(json.loads(first.rewrite(chat.body, False).data))
-    for name in ("second", "third"):
-        talks.of(name, chat.body)
+    for number in range(9):
+        talks.of(f"large {number}", chat.body, conversations.MOST_HELD).loaded()
     assert first.history is None
-    again = talks.of("first", chat.body).rewrite(chat.ran("ok").body, False)
+    again = talks.of("first", chat.body, 0).rewrite(chat.ran("ok").body, False)
     assert results_in(json.loads(again.data)) == [shown, "ok"]

@@ -2,6 +2,7 @@
 
 The tests call `drive`, which runs this file as the first process of those namespaces."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -58,18 +59,18 @@ def drive(client, *launches, arguments=(), variables=None, files=None, wired=Tru
     return Run(dict(zip(steps, answered, strict=True)), requests, outputs)
 
 
-def main():
+def main(scratch):
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     provider = Provider()
     commands, counts, steps, env, files = json.loads(sys.stdin.read().replace(URL, provider.url))
     for name, text in files.items():
         Path(name).expanduser().parent.mkdir(parents=True, exist_ok=True)
         Path(name).expanduser().write_text(text)
-    outputs = []
+    outputs, waiting = [], iter(steps)
     for command, count in zip(commands, counts, strict=True):
-        given = len(provider.script.steps)
-        provider.script.steps += steps[given : given + count]
-        with tempfile.TemporaryDirectory(dir="/tmp") as scratch, tempfile.TemporaryFile() as said:
+        for step in itertools.islice(waiting, count):
+            (provider.helpers_script if "by_helper" in step else provider.script).steps.append(step)
+        with tempfile.TemporaryFile() as said:
             started = subprocess.Popen(
                 # Bubblewrap objects to the capabilities that raised the loopback device.
                 ["setpriv", "--ambient-caps=-all", *command],
@@ -96,4 +97,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        main(folder)

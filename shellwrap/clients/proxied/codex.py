@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from shellwrap.clients.proxied.route import (
     CHATGPT,
     OPENAI,
+    OURSELVES,
     Launch,
     Listen,
     Route,
@@ -48,7 +50,12 @@ def plan(argv: list[str], upstream: str, listen: Listen) -> Launch:
     # Beside the user's last: those after a subcommand would replace those before it.
     at = overrides[-1][0] + 1 if overrides else 1
     folders = [".", *(folder for _, folder in option_values(argv, "-C", "--cd"))]
-    return Launch([*argv[:at], "-c", ours, *argv[at:]], folder=folders[-1])
+    return Launch([*argv[:at], "-c", ours, *argv[at:]], past_login(), folder=folders[-1])
+
+
+def past_login() -> dict[str, str]:
+    """Its commands run in a login shell, where Debian's bash forgets the PATH that led to us."""
+    return {"BASH_FUNC_shellwrap%%": f'() {{ {shlex.join(OURSELVES)} "$@"; }}'}
 
 
 def files(argv: list[str]) -> list[Path]:

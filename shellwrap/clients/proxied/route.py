@@ -14,6 +14,7 @@ OPENAI = "https://api.openai.com/v1"
 CHATGPT = "https://chatgpt.com/backend-api/codex"
 VERSION = "/v1"
 API_ROOTS = (VERSION, "/backend-api/codex")  # endings that stand for a request's own /v1
+OURSELVES = (sys.executable, "-P", "-m", "shellwrap")
 KEY_HEADER, ORIGIN_HEADER = "x-shellwrap-key", "x-shellwrap-origin"
 WRITE_TOOLS = {"claude": ("Write", "Edit"), "opencode": ("write", "edit")}
 
@@ -62,7 +63,7 @@ class Unroutable(Exception):
 
 
 def guard_command(client: str) -> list[str]:
-    return [sys.executable, "-P", "-m", "shellwrap", "_client", "hook", client, "before"]
+    return [*OURSELVES, "_client", "hook", client, "before"]
 
 
 def check(upstream: str) -> None:

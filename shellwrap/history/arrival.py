@@ -26,6 +26,8 @@ from shellwrap.tokens import estimate
 
 LINE_NUMBER = re.compile(r"(?m)^ *\d+(?:[\t→]|: )")
 REPEAT_FOOTER = b"[repeat the call to get all of it]\n"
+SPOKEN = (Kind.VOICE, Kind.REPORT)
+BY_NAME = (Kind.OTHER, *SPOKEN)
 UNKNOWN = Ask(Kind.VOICE, "", ())  # a result whose call only the provider has
 
 
@@ -91,11 +93,12 @@ class Arrivals:
         return without_typed(self.mask(ask.names[0], ask), ask.names[0])
 
     def as_it_is(self, piece: Piece, born: int) -> Entry:
-        entry = Entry(born, is_foreign=True, tokens=tokens(piece.text), is_lasting=True)
+        entry = Entry(born, is_foreign=True, tokens=tokens(piece.text))
         if not piece.call:
             return entry
         ask = self.ask(piece)
-        entry.is_lasting = ask.instructs or ask.is_recall
+        entry.life, entry.is_read = ask.life, bool(tools.FILE.search(" ".join(ask.files_read())))
+        entry.files = [*map(repeats.checksum, tools.files_named(piece.call))]
         entry.subject, entry.labels = repeats.checksum(ask.command), folds.labels_of(ask.names)
         return entry
 
@@ -131,14 +134,14 @@ class Arrivals:
         entry.session = framed.session
         if self.place.store and not ask.is_recall:
             subject = ask.path if ask.kind is Kind.READ else self.name_of(ask)
-            kind = piece.call.name if ask.kind in (Kind.OTHER, Kind.VOICE) else ask.kind.value
+            kind = piece.call.name if ask.kind in BY_NAME else ask.kind.value
             journal.add(self.place.reader, journal.Result(kind, subject, text, self.place.folder))
         if ask.kind is Kind.READ and folds.UNCHANGED.match(text):
             return sending(entry, piece, self.unchanged_file(entry, ask) or text)
         output = framed.output
         if folds.SHAPED.search(output):
             output = self.with_true_folds(output, entry, ask, may_fold)
-        elif not (ask.kind is Kind.VOICE or ask.is_ours or self.is_owed_whole(entry, piece)):
+        elif not (ask.kind in SPOKEN or ask.is_ours or self.is_owed_whole(entry, piece)):
             output = self.shorten(framed, entry, self.resolved(ask, piece), may_fold)
         return sending(entry, piece, text if output == framed.output else framed.around(output))
 
@@ -157,7 +160,7 @@ class Arrivals:
             return True
         same = self.last_runs(entry.born).get(entry.subject, [])
         if not self.can_recall and any(it.runs or it.trimmed for it in same):
-            entry.is_lasting = True
+            entry.life = 0
             return True
         is_shell = bool(tools.SHELLS.fullmatch(name))
         just_cut = [it for it in same if it.runs and it.born == entry.born - 1]

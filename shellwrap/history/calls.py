@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from shellwrap.history.markers import write_price
 from shellwrap.history.models import Model
 from shellwrap.history.record import Record, State
-from shellwrap.history.trimming import scale_of, write_price
+from shellwrap.history.trimming import scale_of
 from shellwrap.history.usage import Usage
 
 TELLING = 1_500  # tokens of new results, from which the provider's count of them can be told
@@ -40,6 +41,7 @@ class Pending:
     estimated: int = 0
     spared: int = 0
     freed: int = 0  # by its batch
+    kept: int = 0  # of the provider's, that our marker should keep cached through it
     opening: int = 0  # of its messages, if it is a context's first
     shaped: int = 0
     masked: int = 0
@@ -54,6 +56,7 @@ def settle(pending: Pending, usage: Usage) -> tuple[Call, str]:
     state.has_hit |= usage.cache_read > 0
     is_watched = state.batch and not pending.trimmed and (pending.is_cached or state.has_hit)
     state.misses = state.misses + 1 if is_watched and has_missed else 0
+    state.cannot_pin |= usage.cache_read < (state.base + pending.kept) / 2 and pending.kept > 0
     problem = contradiction(pending, usage, state)
     arrived = pending.estimated - state.estimated
     if state.context and arrived >= TELLING and not pending.trimmed:

@@ -74,7 +74,7 @@ class Context:
     def read_message(self, message: Json, path: Path) -> None:
         role, content, path = message["role"], message.get("content"), (*path, "content")
         self.added_tools += listed(message.get("tools"))
-        for _, part in objects(content):
+        for _, part in objects(content) if role != "tool" else ():
             self.note_marker(part)
         if role == "assistant":
             self.read_reply(message)
@@ -136,6 +136,8 @@ class Context:
     def add_result(self, call_id: Any, content: Any, path: Path, failed: bool = False) -> None:
         self.is_replying = False
         self.results += 1
+        for _, part in objects(content):
+            self.note_marker(part)
         call_id = call_id if isinstance(call_id, str) else ""
         for at, text in texts(content, path):
             key, call = self.key(call_id, text), self.calls.get(call_id)
@@ -157,7 +159,8 @@ class Context:
         return f"{key} {self.repeats[key]}"
 
     def note_marker(self, holder: Json) -> None:
-        if isinstance(marker := holder.get("cache_control"), dict):
+        marker = holder.get("cache_control") or holder.get("prompt_cache_breakpoint")
+        if isinstance(marker, dict):
             self.markers.append(marker)
 
     def tool_names(self) -> set[str]:

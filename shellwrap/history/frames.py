@@ -20,7 +20,10 @@ TAIL = re.compile(
 )
 STATUS = re.compile(r"(?:Exit code:?|exited with code) -?(\d{1,3})")
 RUNNING = re.compile(r"running with (?:session|cell) ID (\w+)")
-BOOKKEEPING = re.compile(r"(?m)^(?:Command:|Chunk ID|Wall time|Original |Total |Output:$|$).*\n")
+BOOKKEEPING = re.compile(
+    r"(?m)^(?:(?:Command:|Chunk ID|Wall time|Original |Total ).*"
+    r"|Output:|Script completed|.*code:? 0|)\n"
+)
 
 
 class Framed(NamedTuple):
@@ -38,7 +41,7 @@ class Framed(NamedTuple):
         return self.head + output + self.tail
 
     def briefly_around(self, output: str) -> str:
-        """With the outcome, and without the client's timings and counts."""
+        """With a failure's status, and without the client's timings and counts."""
         status = f"Exit code {self.exit_code}\n" if self.fields and self.exit_code else ""
         return BOOKKEEPING.sub("", self.head) + status + output + self.tail
 

@@ -29,6 +29,7 @@ class Model(NamedTuple):
     binds_thinking: bool  # an edit voids all thinking after it
     clears: bool = False  # the provider can clear old results itself
     finds_any_prefix: bool = False  # its cache needs no marker near the end of a shared prefix
+    marker: str = ""  # the field with which a request marks a prefix to cache
     dollars: float | None = None  # for a million input tokens
     is_known: bool = False  # to the built-in table
 

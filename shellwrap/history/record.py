@@ -26,9 +26,11 @@ class Entry:
     is_foreign: bool = False  # sent without us, and so never masked
     tokens: int = 0  # as sent
     spared: int = 0  # tokens fewer than the original's
-    is_lasting: bool = False  # instructions, and what the agent asked to have back
+    life: int = 0  # in multiples of keep_calls; 0 for what never becomes a stub
     subject: int = 0  # a checksum of the command, equal for a repeat
     labels: list[int] = field(default_factory=list)  # checksums of the names that folds give it
+    files: list[int] = field(default_factory=list)  # checksums of the names that its call gives
+    is_read: bool = False
     session: str = ""  # under which its command runs on
     showing: dict[str, Any] | None = None
     sources: list[str] = field(default_factory=list)  # the keys of what its folds point at
@@ -46,7 +48,9 @@ class State:
     ttl: int = 0  # of the cache that it left
     is_bound: bool = False  # thinking has been bound to this history
     is_stopped: bool = False  # the usage has contradicted a plan
-    rent: float = 0  # paid on stale results since the last batch
+    pin: str = ""  # the piece that our cache marker is on, in the call before a batch and in that
+    pinned: int = 0  # the first of those calls
+    cannot_pin: bool = False
     billed: float = 0
     saved: float = 0
     context: int = 0  # tokens of the latest call that was observed, and the next three of it

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from shellwrap.history import stubs, trimming
+from shellwrap.history import markers, stubs, trimming
 from shellwrap.history.arrival import Arrivals, Place, tokens
 from shellwrap.history.calls import Pending
 from shellwrap.history.formats import Context, Json, Path, Piece, with_values
@@ -41,7 +41,8 @@ class Rewriting:
         is_cached = bool(context.markers) or not context.has_result_blocks
         self.pending = Pending(record, model, at, is_warm, is_cached)
         state.calls += self.is_new_call
-        state.turns, state.at, state.ttl = context.turns, at, trimming.ttl_of(context, model)
+        state.turns, state.at, state.ttl = context.turns, at, markers.ttl_of(context, model)
+        state.pin = state.pin if state.calls <= state.pinned + 1 else ""
         state.is_bound |= self.binds()
         self.is_checked = bool(context.request.get("safeguards"))
 
@@ -101,7 +102,7 @@ class Rewriting:
             return self.arrivals.masked(piece, born)
         except Exception as error:
             self.failure = error
-            return Entry(born, WITHHELD, WITHHELD, is_lasting=True)
+            return Entry(born, WITHHELD, WITHHELD)
 
     def without_folds(self, piece: Piece, entry: Entry) -> Entry:
         """The client has removed their source, so what follows is new to the provider anyway."""
@@ -118,7 +119,8 @@ class Rewriting:
             return
         plan = trimming.Plan(self.context, self.seen, self.state, self.model, settings)
         if not self.state.is_bound:
-            self.stub(plan.to_stub(self.arrivals.can_recall, self.has_expired))
+            if batch := plan.to_stub(self.arrivals.can_recall, self.has_expired):
+                self.carry_out(batch)
         elif self.can_clear() and not trimming.provider_forgets(request):
             for piece in plan.to_clear(self.has_expired):
                 self.mark_trimmed(piece, None, PLACEHOLDER)
@@ -128,9 +130,15 @@ class Rewriting:
         own = self.context.request.get("context_management") or {}
         return self.model.clears and self.context.has_result_blocks and isinstance(own, dict)
 
-    def stub(self, stale: list[Piece]) -> None:
-        if not stale:
+    def carry_out(self, batch: trimming.Batch) -> None:
+        """A cache entry exists only where an earlier request had a marker."""
+        if batch.pin and batch.pin.key != self.state.pin:
+            self.state.pin, self.state.pinned = batch.pin.key, self.state.calls
             return
+        self.pending.kept = batch.kept if batch.pin else 0
+        self.stub(batch.pieces)
+
+    def stub(self, stale: list[Piece]) -> None:
         going = {piece.key for piece in stale}
         staying = [self.text_of(it) for it in self.context.pieces if it.key not in going]
         elsewhere = stubs.words_in([*staying, *map(str, self.context.calls.values())])
@@ -149,11 +157,13 @@ class Rewriting:
         freed = max(0, self.seen[piece.key].tokens - left)
         self.record.change(piece.key, trimmed=self.state.calls, stub=stub, freed=freed)
         self.seen[piece.key] = self.record.entries[piece.key]
-        self.state.batch, self.state.rent = self.state.calls, 0
+        self.state.batch = self.state.calls
 
     def take_back(self) -> bool:
         """Undo all that this call has done but masking. True if that included a batch."""
         calls, had_batch = self.state.calls, False
+        self.state.cannot_pin |= bool(self.state.pin)
+        self.state.pin = ""
         for piece in self.context.pieces:
             if (entry := self.record.entries.get(piece.key)) and entry.born == calls:
                 self.record.put(piece.key, self.masked(piece, calls))
@@ -180,6 +190,9 @@ class Rewriting:
         clears = bool(cleared) and not self.is_checked and self.can_clear()
         if clears:
             values.append((("context_management",), trimming.with_clearing(self.context, cleared)))
+        pins = [it for it in pieces if it.key == self.state.pin] if self.state.pin else []
+        for pin in pins if pins and markers.has_room(self.context, self.model) else ():
+            values.append(markers.marking(pin, self.text_of(pin), self.context, self.model))
         self.count(clears)
         return with_values(self.context.request, values), dict(trimming.BETA) if clears else {}
 
@@ -202,7 +215,7 @@ class Rewriting:
         is_masked = (entry.sent or "").count("[masked") > piece.text.count("[masked")
         self.pending.masked += is_masked
         self.pending.shaped += entry.spared > 0 and (bool(entry.runs) or not is_masked)
-        if piece.call and entry.is_lasting and (ask := self.arrivals.ask(piece)).is_recall:
+        if piece.call and not entry.life and (ask := self.arrivals.ask(piece)).is_recall:
             ids = {run for it in self.seen.values() for run in it.runs}
             stubbed = "".join(it.stub or "" for it in self.seen.values())
             named = re.findall(r"\d{12}", ask.command)

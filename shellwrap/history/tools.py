@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from shellwrap.engine.reading.cap import INSTRUCTION_FILES
 from shellwrap.history.formats import Json, ToolCall
+from shellwrap.shell.programs import having
 
 SHELLS = re.compile(
     r"(?i)bash|(?:local_)?shell(?:_call|_command)?|exec(?:_command)?|run_shell_command"
@@ -24,8 +25,10 @@ LIMITS = ("head_limit", "limit", "max_results", "maxResults", "per_page", "perPa
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 READS = {"read", "view", "cat", "open", "contents"}
 SEARCHES, LISTS = {"grep", "ripgrep"}, {"glob", "ls"}
-# What a person, a skill or another agent says is no tool's output, and steers the rest of the work.
-VOICES = {"ask", "question", "user", "plan", "skill", "agent", "agents", "task", "todo", "workflow"}
+# What a person or a skill says is no tool's output, and steers the rest of the work.
+VOICES = {"ask", "question", "user", "plan", "skill", "todo", "todowrite"}
+REPORTS = {"agent", "agents", "task", "workflow"}  # another agent's findings, summed up already
+REPORT_LIFE = 3
 # What these return was asked for as it is: prose, a diff, a file, a page to act on.
 EXACT = {"comment", "comments", "review", "reviews", "issue", "doc", "docs", "documentation"}
 EXACT |= {"diff", "edit", "editor", "patch", "write", "snapshot", "browser", "file", *READS}
@@ -37,6 +40,11 @@ SCRIPT_CALL = re.compile(r"\btools\.(\w+)")
 SCRIPT_FIELD = r"""\b{}["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`$\\]*`)\s*[,}}]"""
 OWN_CALL = re.compile(r"(?i)\bshellwrap(?:=off| +(?:recall|read|shape|run)\b| +--)")
 RECALL = re.compile(r"\bshellwrap(?: +|__?|\.)recall\b")
+# Parsing each command of a long history would be slow, and a wrong guess only changes its life.
+READER = re.compile(rf"(?<![\w-])(?:{'|'.join(having('reads'))}) ((?:'[^']*'|[^;&|\n])*)")
+FILE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.[A-Za-z]{1,6}\b")
+PATCHED = re.compile(r"\*\*\* \w+ File: ([^\n\\]*)")
+MAX_NAMING, MAX_FILES = 2_000, 20  # characters of a call, and names in them
 PREFIX = re.compile(r"^\s*(?:\S*/)?shellwrap +")
 
 
@@ -45,6 +53,7 @@ class Kind(StrEnum):
     READ = "read"
     SEARCH = "search"
     OTHER = "other"
+    REPORT = "report"
     VOICE = "voice"
 
 
@@ -66,9 +75,28 @@ class Ask(NamedTuple):
         return self.is_recall or bool(OWN_CALL.search(self.command))
 
     @property
-    def instructs(self) -> bool:
-        words = self.command.lower()
-        return self.kind is Kind.VOICE or any(name in words for name in INSTRUCTION_FILES)
+    def life(self) -> int:
+        """In multiples of keep_calls. Instructions, and what the agent has asked back, stay."""
+        names = " ".join(self.files_read()).lower()
+        if (
+            self.kind is Kind.VOICE
+            or self.is_recall
+            or any(it in names for it in INSTRUCTION_FILES)
+        ):
+            return 0
+        return REPORT_LIFE if self.kind is Kind.REPORT else 1
+
+    def files_read(self) -> list[str]:
+        if self.kind is Kind.READ:
+            return [self.path]
+        return READER.findall(self.command) if self.kind is Kind.SHELL else []
+
+
+def files_named(call: ToolCall) -> list[str]:
+    """Of a patch or an edit, only the files that it changes."""
+    given = arguments_of(call)
+    text = str(first_of(given, PATHS) or first_of(given, ("command", "cmd")) or call.input)
+    return FILE.findall(" ".join(PATCHED.findall(text)) or text[:MAX_NAMING])[:MAX_FILES]
 
 
 def can_recall(tool_names: set[str]) -> bool:
@@ -79,9 +107,13 @@ def words_of(name: str) -> set[str]:
     return {word.lower() for word in WORD.findall(name.rpartition("__")[2])}
 
 
-def is_voice(name: str) -> bool:
+def is_among(name: str, words: set[str]) -> bool:
     """An MCP server's `get_user` or `list_tasks` returns data."""
-    return "__" not in name and name.lower() not in POLLS and bool(words_of(name) & VOICES)
+    return "__" not in name and bool(words_of(name) & words)
+
+
+def is_voice(name: str) -> bool:
+    return is_among(name, VOICES)
 
 
 def is_safe_to_repeat(name: str) -> bool:
@@ -115,6 +147,8 @@ def ask_of(call: ToolCall, folder: str) -> Ask:
         return Ask(Kind.SHELL, AS_ASKED + shlex.quote(call.id), name, polled=polled)
     if is_voice(call.name):
         return Ask(Kind.VOICE, own, name)
+    if is_among(call.name, REPORTS):
+        return Ask(Kind.REPORT, own, name)
     if path and (words & READS or given.get("command") == "view"):
         return read(path, given, folder)
     bound = f" | head -n {limit}" if type(limit) is int else ""

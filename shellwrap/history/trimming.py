@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shellwrap.config.settings import Config
-from shellwrap.history import folds, stubs, tools
-from shellwrap.history.formats import Context, Json, Piece, listed, objects
-from shellwrap.history.models import HOUR, Model
+from shellwrap.history import folds, markers, stubs, tools
+from shellwrap.history.formats import PROMPTS, Context, Json, Piece, listed, objects
+from shellwrap.history.models import Model
 from shellwrap.history.record import Entry, State
 
 KEEP_CALLS = 8
-LEAST_RESULT = 100  # tokens that a stub must free
+LEAST_RESULT = 40  # tokens that a stub must free
 LEAST_BATCH = 2_000  # tokens
 LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
-PATIENCE = 1.0  # times a batch's cost that is paid in rent first
+LEAST_PINNED = 4_000  # tokens that a marker of ours must keep cached
+HOT = 8
+GRACE = 4  # calls for which a result pays no rent
+HORIZON = 40  # calls over which batches that are due are compared
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
 CLEARING = "clear_tool_uses_20250919"
 BETA = {"anthropic-beta": "context-management-2025-06-27"}
+
+
+class Batch(NamedTuple):
+    pieces: list[Piece]
+    pin: Piece | None = None  # ends the prefix that stays cached, if that needs a marker
+    gain: float = 0
+    kept: int = 0  # tokens of that prefix
 
 
 class Settings(NamedTuple):
@@ -35,17 +47,6 @@ def settings_of(config: Config) -> Settings:
 
     keep_calls = max(1, max(values("keep_calls"), default=KEEP_CALLS))
     return Settings(all(values("trim")), keep_calls, next(iter(values("max_tokens")), 0))
-
-
-def ttl_of(context: Context, model: Model) -> int:
-    if context.request.get("prompt_cache_retention") == "24h":
-        return 24 * HOUR
-    asks_an_hour = any(marker.get("ttl") == "1h" for marker in context.markers)
-    return max(model.ttl, HOUR * asks_an_hour)
-
-
-def write_price(model: Model, ttl: int) -> float:
-    return model.cache_write_1h if model.ttl < ttl == HOUR else model.cache_write
 
 
 def scale_of(state: State) -> float:
@@ -83,53 +84,89 @@ class Plan:
             self.size = size + context.said / 4
         self.is_forced = 0 < settings.max_tokens < self.size
 
+    def age(self, piece: Piece) -> int:
+        return min(self.state.calls - self.entries[piece.key].born, self.context.turns - piece.turn)
+
     def is_old(self, piece: Piece) -> bool:
-        age = min(self.state.calls - self.entries[piece.key].born, self.context.turns - piece.turn)
-        return age >= self.settings.keep_calls
+        return self.age(piece) >= self.settings.keep_calls * self.entries[piece.key].life > 0
 
-    def stale(self, can_recall: bool) -> list[Piece]:
-        def may_go(piece: Piece, entry: Entry) -> bool:
-            if entry.trimmed or entry.is_lasting or stubs.worth(entry.tokens) < LEAST_RESULT:
-                return False
+    def stale(self, can_recall: bool) -> dict[str, float]:
+        """The tokens that a stub would free of each."""
+        found = {}
+        recent = (it for it in self.results if self.age(it) < HOT)
+        in_use = {file for piece in recent for file in self.entries[piece.key].files}
+        for piece in self.results:
+            entry = self.entries[piece.key]
+            if entry.trimmed or (worth := stubs.worth(entry.tokens)) < LEAST_RESULT:
+                continue
+            if entry.is_read and not self.is_forced and not in_use.isdisjoint(entry.files):
+                continue  # an edit is likely to quote it
             is_had_again = can_recall or (piece.call and tools.is_safe_to_repeat(piece.call.name))
-            return bool(is_had_again) and self.is_old(piece)
+            if is_had_again and self.is_old(piece):
+                found[piece.key] = self.scale * worth
+        for key in folds.pinned(self.entries, found):
+            found.pop(key, None)
+        return found
 
-        found = [piece for piece in self.results if may_go(piece, self.entries[piece.key])]
-        needed = folds.pinned(self.entries, (piece.key for piece in found))
-        return [piece for piece in found if piece.key not in needed]
-
-    def to_stub(self, can_recall: bool, has_expired: bool) -> list[Piece]:
-        """Like renting skis until the rent has come to their price. Counts this call's rent."""
-        stale, state, read = self.stale(can_recall), self.state, self.model.cache_read
-        freed = self.scale * sum(stubs.worth(self.entries[it.key].tokens) for it in stale)
+    def to_stub(self, can_recall: bool, has_expired: bool) -> Batch | None:
+        stale = self.stale(can_recall)
+        freed = sum(stale.values())
         if self.is_forced and freed >= LEAST_SHARE * self.size:
-            return stale
+            return Batch([it for it in self.results if it.key in stale])
         if freed < LEAST_BATCH:
-            return []
-        rewritten = self.cached_after(stale[0]) - freed
-        cost = rewritten * (write_price(self.model, state.ttl) - read) - freed * read
-        is_affordable = not state.billed or cost <= state.saved + RISK * state.billed
-        if has_expired or (state.rent >= PATIENCE * cost and is_affordable):
-            return stale
-        state.rent += freed * read
-        return []
+            return None
+        if has_expired:
+            return Batch([it for it in self.results if it.key in stale])
+        return max(self.due(stale), key=lambda batch: batch.gain, default=None)
 
-    def cached_after(self, first: Piece) -> float:
-        """What an edit there takes out of the cache."""
-        cached = (self.state.context or self.size) - self.state.base
-        if not self.model.finds_any_prefix:
-            return cached
-        sizes = [(it.turn, self.entries[it.key]) for it in self.results]
-        results = self.scale * sum(it.tokens - it.freed for _, it in sizes)
-        later = self.scale * sum(it.tokens - it.freed for turn, it in sizes if turn >= first.turn)
-        return later + max(0, cached - results) * (1 - first.turn / self.context.turns)
+    def due(self, stale: dict[str, float]) -> Iterator[Batch]:
+        """Like buying skis once their rent has come to the price. A batch may start at any stale
+        result, and takes all after it."""
+        state, read = self.state, self.model.cache_read
+        surcharge = markers.write_price(self.model, state.ttl) - read
+        budget = state.saved + RISK * state.billed if state.billed else math.inf
+        cached = (state.context or self.size) - state.base
+        pieces: list[Piece] = []
+        freed = rent = 0.0
+        for piece, after, before in self.edit_points(stale, cached):
+            pieces.append(piece)
+            freed += stale[piece.key]
+            rent += stale[piece.key] * read * min(self.age(piece) - GRACE, state.calls - 1)
+            pin = before if before and cached - after >= LEAST_PINNED else None
+            broken = after if pin or self.model.finds_any_prefix else cached
+            cost = (broken - freed) * surcharge - freed * read
+            is_pinned = bool(pin and pin.key == state.pin)
+            if freed >= LEAST_BATCH and (is_pinned or cost <= min(rent, budget)):
+                gain = math.inf if is_pinned else freed * read * HORIZON - cost
+                yield Batch(pieces[::-1], pin, gain, round(state.base + cached - broken))
+
+    def edit_points(
+        self, stale: dict[str, float], cached: float
+    ) -> Iterator[tuple[Piece, float, Piece | None]]:
+        """From the last to the first: each stale piece, the cached tokens from it on, and the
+        piece before its result, if that can take a marker."""
+        pieces = [it for it in self.context.pieces if it.key in self.entries]
+        sizes = [self.scale * (it.tokens - it.freed) for it in self.entries.values()]
+        prompts = sum(size for it, size in zip(pieces, sizes, strict=True) if it.path[0] in PROMPTS)
+        # Thinking, calls and images are taken to be spread evenly.
+        per_turn = max(0, self.size - self.state.base + prompts - sum(sizes)) / self.context.turns
+        may_pin = not self.state.cannot_pin and markers.has_room(self.context, self.model)
+        after = cached + self.state.base - self.size
+        for at in reversed(range(len(pieces))):
+            piece, after = pieces[at], after + sizes[at]
+            if piece.key in stale:
+                earlier = map(pieces.__getitem__, reversed(range(at if may_pin else 0)))
+                before = next((it for it in earlier if it.result != piece.result), None)
+                before = before if before and markers.can_mark(before) else None
+                turns = self.context.turns - (before or piece).turn
+                yield piece, min(cached, after + per_turn * turns), before
 
     def to_clear(self, has_expired: bool) -> list[Piece]:
         """The provider clears from the oldest on, so the boundary must cross no fold."""
         if not (has_expired or self.is_forced):
             return []
         number = {piece.key: piece.result for piece in self.results}
-        young = (piece.result for piece in self.results if not self.is_old(piece))
+        young = (it.result for it in self.results if self.age(it) < self.settings.keep_calls)
         end = min(young, default=self.context.results)
         for piece in reversed(self.results):
             if piece.result >= end and not self.entries[piece.key].trimmed:

@@ -15,9 +15,8 @@ import re
 import statistics
 import tempfile
 from collections import Counter
-from functools import lru_cache
 
-import bpe_openai
+from measures import PLAIN_READ, READ_CAP, tokens
 
 import shellwrap
 from shellwrap.config.settings import Config, Layer
@@ -33,19 +32,7 @@ MODELS = {
     "recorded": {"claude-code": "claude-opus-4-6", "codex": "gpt-5.5"},
 }
 OUTPUT_PRICE = {"claude-code": 5, "codex": 8}  # the dearest of each maker's, which flatters least
-ENCODING = bpe_openai.get_encoding("o200k_base")
-STRIDE = 50_000  # characters; the tokenizer refuses very long text
-READ_CAP = 24_000  # bytes
-PLAIN_READ = re.compile(
-    r"(?:\s*(?:cd|cat|sed -n|head|tail|nl|echo)\b[^;&|<>`$\n]*(?:&&|[;|\n]|$))+\s*"
-)
 LINE_NUMBER = re.compile(r"^\s*\d+[\t→]")
-
-
-@lru_cache(50_000)
-def tokens(text):
-    starts = range(0, len(text), STRIDE)
-    return sum(len(ENCODING.encode_ordinary(text[at : at + STRIDE])) for at in starts)
 
 
 class Checked(Replay):

@@ -1,4 +1,4 @@
-"""The read policy, applied to a client's own read and search tools."""
+"""The read policy, applied to a client's own tools."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from shellwrap.engine.record import record
 from shellwrap.errors import REFUSED, ShellwrapError
 from shellwrap.policy import files, wording
 from shellwrap.policy.guard import filter_search, masker_for
+from shellwrap.policy.masker import MASK_START, Masker
 from shellwrap.policy.rules import Rules
+from shellwrap.policy.survey import Survey
 from shellwrap.request import Reader, Request
 
 ANSWER_CAP = 9_000  # characters; clients cut a longer answer from a hook
@@ -27,6 +29,7 @@ class ToolGuard:
         self.name = name
         self.path = os.path.join(cwd, os.path.expanduser(name))
         self.fault = ""
+        self.masker: Masker | None = None
         try:
             config = settings.load(cwd)
         except ShellwrapError as error:
@@ -52,6 +55,36 @@ class ToolGuard:
             return f"[Too large to read whole. To read a range, give {ranges}.]\n{outline}"
         return ""
 
+    def answer_to_write(self, text: str, others: list[str]) -> str:
+        """Why the tool must not write `text` to its file, or to the `others` that a patch names."""
+        paths = [self.path, *(os.path.join(self.cwd, name) for name in others)]
+        if self.rules.allowances:
+            from shellwrap.policy import created  # noqa: PLC0415 - seldom needed
+
+            if new := [self.rules.real(path) for path in paths if not os.path.lexists(path)]:
+                created.note(self.rules.project, new)
+        if MASK_START not in text:
+            return ""
+        from shellwrap.policy import writeback  # noqa: PLC0415 - seldom needed
+
+        return writeback.refusal(text, paths, self.rules)
+
+    def answer_to_command(self, command: str) -> str:
+        """For a launch in which the client's shell is not ours."""
+        if MASK_START not in command:
+            return ""
+        from shellwrap.policy import writeback  # noqa: PLC0415 - seldom needed
+
+        return writeback.of_command(Survey(command, self.rules), ())
+
+    def echo_of_write(self, text: str) -> str:
+        """A client shows the lines around an edit."""
+        verdict = self.rules.verdict(self.path)
+        if not (verdict.forbidden and os.path.isfile(self.path) and "\n" in text.strip()):
+            return self.masked(text)
+        note = wording.hidden_note(verdict, self.name).replace("[values of", "[lines of", 1)
+        return self.masked(text.strip().partition("\n")[0]) + f"\n{note}"
+
     def is_settings(self) -> bool:
         is_users = os.path.realpath(self.path) == os.path.realpath(settings.user_file())
         return is_users or os.path.basename(self.path) == settings.REPOSITORY_FILE
@@ -61,7 +94,8 @@ class ToolGuard:
         return not is_media and os.access(self.path, os.R_OK)
 
     def masked(self, text: str) -> str:
-        return masker_for(self.request.config, self.cwd, path=self.path).mask_text(text)
+        self.masker = self.masker or masker_for(self.request.config, self.cwd, path=self.path)
+        return self.masker.mask_text(text)
 
     def prefixed_hits(self, text: str) -> str:
         """Filter a search whose lines each start with their file."""

@@ -18,7 +18,16 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-PATH_KEYS = ("file_path", "filePath", "path", "dir_path")
+PATH_KEYS = ("file_path", "filePath", "path", "dir_path", "notebook_path")
+WRITE_TOOLS = {
+    "claude": ("Write", "Edit", "MultiEdit", "NotebookEdit"),
+    "codex": ("apply_patch",),
+    "gemini": ("write_file", "replace"),
+    "opencode": ("write", "edit", "apply_patch"),
+}
+SHELL_TOOLS = ("Bash", "run_shell_command", "bash")
+PATCHED = ("*** Add File:", "*** Update File:", "*** Move to:")
+IMAGE_KEYS = ("base64", "image_data", "inlineData")
 RANGE_KEYS = {
     "Read": ("offset", "limit"),
     "read": ("offset", "limit"),
@@ -72,21 +81,32 @@ def drop_old_notes() -> None:
 
 
 def refusal(client: str, text: str) -> Json:
-    if client == "claude":
+    if client in ("claude", "codex"):
         return specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=text)
     return {"decision": "deny", "reason": text} if client == "gemini" else {"text": text}
 
 
 def before(client: str, call: Json, guard: ToolGuard) -> Json:
     given = call["tool_input"]
-    first, last = RANGE_KEYS.get(call["tool_name"], ("", ""))
-    whole = bool(first) and not given.get(last) and given.get(first) in (None, 0, 1)
-    text = guard.answer(whole, f"{first} and {last}")
+    if call["tool_name"] in WRITE_TOOLS[client]:
+        lines = "\n".join(str(value) for value in given.values()).split("\n")
+        names = [line.partition(":")[2].strip() for line in lines if line.startswith(PATCHED)]
+        text = guard.answer_to_write("\n".join(lines), names)
+    elif call["tool_name"] in SHELL_TOOLS:
+        text = guard.answer_to_command(str(given.get("command")))
+    else:
+        first, last = RANGE_KEYS.get(call["tool_name"], ("", ""))
+        whole = bool(first) and not given.get(last) and given.get(first) in (None, 0, 1)
+        text = guard.answer(whole, f"{first} and {last}")
     return refusal(client, text) if text else {}
 
 
 def after(client: str, call: Json, guard: ToolGuard) -> Json:
     response, is_read = call["tool_response"], call["tool_name"] in RANGE_KEYS
+    is_write = call["tool_name"] in WRITE_TOOLS[client]
+    if client == "claude" and (is_write or response.get("type") == "notebook"):
+        masked = masked_within(response, guard)
+        return specific("PostToolUse", updatedToolOutput=masked) if masked != response else {}
     if client == "claude":
         holder = response.get("file", response)
         text = holder.get("content", "")
@@ -94,7 +114,9 @@ def after(client: str, call: Json, guard: ToolGuard) -> Json:
         text = response["llmContent"] if client == "gemini" else response
     if not isinstance(text, str):  # an image
         return {}
-    if is_read:
+    if is_write:
+        shown = guard.echo_of_write(text)
+    elif is_read:
         shown = guard.masked(text)
         if client == "claude" and response.get("type") == "text":
             shown = without_repeats(shown, holder, call, guard)
@@ -110,6 +132,14 @@ def after(client: str, call: Json, guard: ToolGuard) -> Json:
         return refusal(client, shown)  # the one way to replace a result
     holder["content"] = shown
     return specific("PostToolUse", updatedToolOutput=response)
+
+
+def masked_within(value: Any, guard: ToolGuard) -> Any:
+    if isinstance(value, dict):
+        return {k: v if k in IMAGE_KEYS else masked_within(v, guard) for k, v in value.items()}
+    if isinstance(value, list):
+        return [masked_within(item, guard) for item in value]
+    return guard.masked(value) if isinstance(value, str) else value
 
 
 def without_repeats(text: str, file: Json, call: Json, guard: ToolGuard) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.errors import REFUSED
-from shellwrap.policy.check import check
+from shellwrap.policy.check import check, prepare
 from shellwrap.policy.guard import Guard
 from shellwrap.policy.rules import Rules
 from shellwrap.policy.survey import Survey
@@ -14,6 +14,7 @@ from shellwrap.shell.programs import WHOLE_READERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellwrap.policy.guard import Stage
     from shellwrap.request import Request
 
 
@@ -39,23 +40,36 @@ def answer_instead(request: Request, survey: Survey) -> Shaped | None:
     return instead_of_command(request, survey.rules)
 
 
-def refusal(request: Request, survey: Survey) -> Shaped | None:
-    if not (found := check(survey)):
-        return None
-    from shellwrap.policy import wording
+def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped | None:
+    """With `is_stored`, the output goes to a file, which may have what the agent may not."""
+    is_stored &= not survey.rules.enforces_all
+    if is_stored and survey.rules.allowances:
+        from shellwrap.policy import created
+        from shellwrap.runner.processes import path_of
 
-    text = wording.refusal(found.verdict, found.name, keys=survey.rules.on_disk) + found.note
+        created.note_output(survey, path_of(1))
+    if not is_stored and (found := check(survey)):
+        from shellwrap.policy import wording
+
+        text = wording.refusal(found.verdict, found.name, keys=survey.rules.on_disk) + found.note
+    elif not (text := prepare(survey, request.secrets, is_stored)):
+        return None
     guard = Guard(survey, request.secrets, save=request.store)
     return Shaped(os.fsencode(guard.mask(text)), REFUSED)
 
 
 def guard_for(request: Request, survey: Survey | None = None) -> Guard:
-    survey, first = survey or survey_of(request), []
+    survey = survey or survey_of(request)
+    first: list[Stage] = []
     if survey.programs & WHOLE_READERS:
         from shellwrap.engine.reading import cap
 
         if cap.may_apply(request, survey):
             from shellwrap.engine.reading.standin import stand_ins
 
-            first = stand_ins(request, survey.rules)
+            first += stand_ins(request, survey.rules)
+    if survey.rules.allowances and request.store and survey.rules.on_disk:
+        from shellwrap.policy.created import Births
+
+        first.append(Births(survey))
     return Guard(survey, request.secrets, first=first, save=request.store)

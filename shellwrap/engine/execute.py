@@ -111,19 +111,33 @@ def execute(
 
 def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None = None) -> int:
     """Run a command whose output is not ours to shape. It may still find its way to the agent,
-    so a plain read of a forbidden file is refused, and a search loses that file's lines."""
+    so a plain read of a forbidden file is refused, and what does reach the agent is guarded."""
     from shellwrap.runner.destination import is_put_away
 
     request.full = True  # no outline in place of a file
-    survey = check.survey_of(request)
-    if (refusal := check.refusal(request, survey)) and not is_put_away(request.reader):
+    request.is_rendered = True  # nothing but a mask changes its bytes
+    survey, is_stored = check.survey_of(request), is_put_away(request.reader)
+    if refusal := check.refusal(request, survey, is_stored):
         return give(refusal, request, write_stderr)
-    is_guarded = is_sweep(argv) and not (environment.is_nested() or is_put_away(request.reader))
-    if timeout is None and not is_guarded:
+    streams = () if environment.is_nested() else guarded_streams(argv, request.reader, is_stored)
+    if timeout is None and not streams and not survey.confinement:
         return replace_with(argv)
-    streams, write = ((1,), write_stdout) if is_guarded else ((), write_stderr)
-    child = Child(streams, False, needs_own_group(timeout))
-    return Execution(argv, request, survey, write, timeout).stand_in(child)
+    is_apart = streams == (1, 2) and not os.path.sameopenfile(1, 2)
+    child = Child((1,) if is_apart else streams, False, needs_own_group(timeout))
+    run = Execution(argv, request, survey, write_stdout if 1 in streams else write_stderr, timeout)
+    return run.stand_in_with_errors_aside(child) if is_apart else run.stand_in(child)
+
+
+def guarded_streams(argv: Sequence[str], reader: Reader, is_stored: bool) -> tuple[int, ...]:
+    """Those that reach the agent, directly or through plain filters, and a search's hits."""
+    from shellwrap.runner.destination import reaches_agent
+    from shellwrap.runner.filters import leads_to_agent
+
+    is_shown = not is_stored and (is_sweep(argv) or leads_to_agent(1, reader))
+    if os.path.sameopenfile(1, 2):
+        return (1, 2) * is_shown
+    is_persons = os.isatty(2) and not reader.is_agent
+    return (1,) * is_shown + (2,) * (not is_persons and reaches_agent(2, reader))
 
 
 def is_sweep(argv: Sequence[str]) -> bool:
@@ -208,7 +222,10 @@ class Execution:
             child.prepare()
             # Made first: it notes the secrets of files that the command may move or delete.
             guard = check.guard_for(self.request, self.survey) if child.streams else None
-            child.start(self.argv)
+            if self.survey.confinement:
+                self.survey.confinement.run(lambda: child.start(self.argv))
+            else:
+                child.start(self.argv)
             return self.watch(child, guard, caught)
         except CannotRun as error:
             (self.write if 2 in child.streams else write_stderr)(error.message)

@@ -15,7 +15,17 @@ if TYPE_CHECKING:
 
 HEAD = 4096  # bytes of a line that decide whose it is
 MAX_REMEMBERED = 20_000  # verdicts
+MOVES = (b"rename from ", b"rename to ", b"copy from ", b"copy to ")
 JSON_PATH = b'"data":{"path":{"text":"'  # rg --json
+
+
+def paths_in_header(line: bytes) -> list[bytes]:
+    """Also where git is set to print other prefixes than `a/` and `b/`, or none."""
+    if line.startswith(MOVES):
+        return header_paths(b"diff --cc " + line.split(b" ", 2)[2])
+    names = header_paths(line)
+    rests = {name.partition(b"/")[2] for name in names}
+    return [*names, *rests] if len(set(names)) == 2 and len(rests) == 1 else names
 
 
 class Attribution:
@@ -90,7 +100,7 @@ class Attribution:
             self.section = None
         if self.heading and (shown := self.under_heading(line)) is not None:
             return shown
-        for path in header_paths(line[:HEAD]):
+        for path in paths_in_header(line[:HEAD]):
             if verdict := self.in_diff(path):
                 from shellwrap.policy.diffs import HiddenDiff  # noqa: PLC0415 - seldom needed
 
@@ -131,14 +141,15 @@ class Attribution:
             if not self.may_hide(field):
                 continue
             if colon and field[:1] == b'"' and (names := header_paths(b"diff --cc " + field)):
-                verdict = self.forbidden(names[-1], on_disk=True)  # git quotes unusual names
+                verdict = self.forbidden(names[-1], on_disk=not start)  # git quotes unusual names
                 if verdict and (text := self.text_start(head, start + len(field))):
                     return names[-1], text, verdict
             ends = [len(field)] if colon else []
             ends += [at for at, byte in enumerate(field[:256]) if byte in b"-=" and at]
             for end in ends:
                 name = field[:end]
-                is_old = start and b" " not in first + name and end == len(field)
+                is_old = start and b" " not in first and end == len(field)
+                is_old = is_old and not self.locate(first)
                 if verdict := self.forbidden(name, on_disk=not is_old):
                     if any(self.locate(field[:longer]) for longer in ends if longer > end):
                         continue  # `.env-sample:1:x` is no line of `.env`
@@ -194,7 +205,7 @@ class Attribution:
             if len(self.verdicts) > MAX_REMEMBERED:
                 self.verdicts.clear()
             path = self.locate(name)
-            if not (path or (on_disk and self.rules.on_disk) or b" " in name):
+            if not (path or (on_disk and (self.rules.on_disk or b" " in name))):
                 is_path = b"/" in name or b"." in name
                 path = os.path.join(self.survey.folders[0], os.fsdecode(name)) if is_path else None
             verdict = self.rules.verdict(path) if path else None

@@ -96,4 +96,11 @@ SKIP = [
     "*_pb2.py",
 ]
 
-TEMPORARY_FOLDERS = ["/tmp", "/var/tmp"]
+# `allow` leaves these alone, even where they lie within the project.
+CLIENT_FOLDERS = [
+    *(f"/.claude/{name}/" for name in ("agents", "commands", "plans", "plugins", "projects")),
+    *(f"/.claude/{name}/" for name in ("agent-memory", "rules", "skills")),
+    *(f"/.{client}/skills/" for client in ("agents", "codex", "gemini", "opencode")),
+    *("/.codex/memories/", "/.gemini/tmp/", "/.opencode/plans/", "/opencode/tool-output/"),
+]
+SYSTEM_FOLDERS = ["/dev", "/etc", "/proc", "/sys", "/tmp", "/usr"]  # in a project that is the root

@@ -212,12 +212,11 @@ def follow(
     pieces = [(at - end, at - start) for start, end in reversed(behind)]
     pieces[-1] = (pieces[-1][0], at + ahead[0][1])
     pieces += [(at + start, at + end) for start, end in ahead[1:]]
-    first, last = offset - count, offset + last
     if len(pieces) > 1 and pieces[0][1] - pieces[0][0] < MIN_PIECE:
-        first += pieces[0][1] - pieces.pop(0)[0]
-    if len(pieces) > 1 and pieces[-1][1] - pieces[-1][0] < MIN_PIECE and last < len(text):
-        last -= pieces[-1][1] - pieces.pop()[0]
-    return pieces, first, last
+        del pieces[0]
+    if len(pieces) > 1 and pieces[-1][1] - pieces[-1][0] < MIN_PIECE and offset + last < len(text):
+        del pieces[-1]
+    return pieces, offset - count, offset + last
 
 
 def run(data: bytes, text: bytes) -> tuple[list[tuple[int, int]], int]:

@@ -60,6 +60,8 @@ class Guard:
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
         self.teach(given)
         if survey.rules.on_disk:
+            if self.attributes:
+                survey.has_users_rules()  # those of the folders below
             self.learn(survey, fresh=survey.sweeps_namelessly())
             self.teach([*values.in_environment(os.environ), *survey.old_secrets])
 
@@ -87,9 +89,15 @@ class Guard:
         data, self.line = self.hide(self.line + data), b""
         if self.attribution:
             data += self.masker.feed(self.attribution.flush())
-        return data + self.masker.flush()
+        data += self.masker.flush()
+        confinement = self.survey.confinement
+        if confinement and confinement.is_sweep and "2>" in self.survey.command:
+            data += confinement.closing_note()
+        return data
 
     def hide(self, data: bytes) -> bytes:
+        if self.survey.confinement:
+            data = self.survey.confinement.explain(data)
         if self.attributes and not self.attribution and self.survey.may_show_forbidden(data):
             from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
 
@@ -134,7 +142,7 @@ class Guard:
             self.teach(s for path in learnt if path not in reached for s in learnt[path])
             for path in learnt.keys() & reached:
                 self.teach(learnt[path], is_named=True)
-            for path in learnt if fresh else learnt.keys() & named if not found.only_reads else ():
+            for path in learnt.keys() & named if not found.only_reads else ():
                 self.masker.add(lines_of(path))
             self.stamps |= new
         for path in found.sourced():  # as `~/.zshrc`: not denied, but it fills the environment

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellwrap.config.settings import ancestors
 from shellwrap.errors import ShellwrapError
 
 TYPE_CHECKING = False
@@ -11,11 +12,21 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 BUILT_IN = "built in"
+CLASSES = {
+    **{"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "xdigit": "0-9a-fA-F"},
+    **{"lower": "a-z", "upper": "A-Z", "blank": " \t", "space": " \t", "print": " -~"},
+    **{"graph": '"-~!', "punct": '"-.:-@_`{-~!', "cntrl": "\x01-\x1f"},
+}
 TIME_LIMIT = 0.5  # seconds for one match of a pattern with many wildcards
 
 
 def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def checkout_of(folder: str) -> str:
+    """The root of the repository or worktree that holds a folder; empty if none does."""
+    return next((at for at in ancestors(folder) if os.path.exists(os.path.join(at, ".git"))), "")
 
 
 def literal_parts(pattern: str) -> list[str]:
@@ -38,14 +49,18 @@ def from_base(body: str, base: str) -> str:
 
 class Pattern:
     def __init__(self, text: str, source: str, base: str, home: str, *, strict: bool = False):
-        """Relative to `base`, or with no base a bare name. A `strict` pattern heeds letter case,
-        and outside its base matches only if it is an absolute path."""
+        """Relative to `base`, or with no base a bare name. Outside its base it matches only as an
+        absolute path. A `strict` pattern heeds letter case."""
         self.text = text
         self.source = source
         self.strict = strict
-        self.is_local = False  # it says nothing of paths outside its base
+        self.is_local = False  # of another folder's file: its faults stop only reads there
+        self.roams = False  # the user's own, which holds in every repository
+        self.problem = ""  # the fault for which a local pattern matches
         self.lifts = text.startswith("!")
         body = from_base(text.removeprefix("!").strip(), base)
+        for name, members in CLASSES.items() if "[:" in body else ():
+            body = body.replace(f"[:{name}:]", members)
         self.in_home = body.startswith("~/")
         self.base = home if self.in_home else base
         body = body[1:] if body.startswith(("~/", "./")) else body
@@ -63,10 +78,15 @@ class Pattern:
             part = path[path.rfind("/", 0, -1) + 1 :]
         elif within(path, self.base):
             part = path[len(self.base) :]
-        elif self.in_home or self.is_local or (self.strict and not self.body.startswith("/")):
+        elif self.in_home or self.is_local:
             return ""
-        else:
+        elif self.body.startswith("/"):
             part = path
+        elif self.roams and self.fragment in path.lower():
+            folder = os.path.dirname(path)
+            part = path[len(checkout_of(folder) or folder) :]
+        else:
+            return ""
         return part.lstrip("/") if self.strict else part.lstrip("/").lower()
 
     def may_match(self, path: str) -> bool:
@@ -78,11 +98,17 @@ class Pattern:
         """A folder's path ends with a slash."""
         if not self.may_match(path):
             return False
-        self.search = self.search or self.compile()
         try:
+            self.search = self.search or self.compile()
             return bool(self.search(self.subject(path)))
         except TimeoutError:
-            raise self.fault("takes too long to match; use fewer wildcards") from None
+            fault = self.fault("takes too long to match; use fewer wildcards")
+        except ShellwrapError as error:
+            fault = error
+        if not self.is_local:
+            raise fault
+        self.problem, self.lifts = str(fault), False
+        return True
 
     def compile(self) -> Callable[[str], object]:
         import re  # noqa: PLC0415 - slow to load

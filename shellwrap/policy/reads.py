@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
-import fnmatch
 import glob
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from shellwrap.policy import files
 from shellwrap.policy.rules import Rules
+from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.programs import GREPS, PRINTERS, WHOLE_READERS, having
 from shellwrap.shell.words import has_wildcard
 
-MAX_MATCHES = 20_000  # names that the globs and finds of one command are followed to
-ECHOES, KEEP_NAMES = having("echoes"), having("named")
-SIMPLE_FIND = {"-name", "-iname", "-type", "-maxdepth", "-o", "-print", "-print0"}
+MAX_MATCHES = 100_000  # names that the globs of one command are followed to
+ECHOES, LISTERS = having("echoes"), having("lists")
+# Scripts, without their spaces, that print no value.
+COUNTING = re.compile(r"([^{}]*\{\w+(\+\+|\+=1);?\})?END\{print\(?\w+(\+0)?\)?;?\}")
+DROPS_VALUE = re.compile(r"(/[^/]*/d;)*s(\W)=\.(\*|\\?\+)\$?\2[^&\\]*?\2[gp]?")
+MATCHES_KEY = re.compile(r"\^(\(export\)\?)?(\w|\\w|\[\^#?=#?\]|\[(\w-\w|\w)+\]|[*+]|\\\+)+=?")
+
+Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct
+
+
+class Sweep:
+    def __init__(
+        self, call: Call, roots: list[str], listers: list[list[Call]], is_traced: bool = False
+    ) -> None:
+        self.call = call  # the one that prints
+        self.roots = roots
+        self.listers = listers  # the pipelines that name its files, unless it finds them itself
+        self.is_traced = is_traced  # only git's history is swept although headers tell whose it is
 
 
 class Read:
@@ -34,6 +49,7 @@ class Reads:
         self.pipelines = pipelines
         self.rules = rules
         self.left = MAX_MATCHES
+        self.globs: dict[tuple[str, str], list[str]] = {}
         programs = {pipeline.calls[0].program for pipeline in pipelines}
         self.makes_folders = not programs <= {"cd", *PRINTERS, *ECHOES}  # else a `cd` may just fail
         self.feeders: dict[Call | None, list[Pipeline]] = {}
@@ -41,56 +57,125 @@ class Reads:
             self.feeders.setdefault(pipeline.feeds, []).append(pipeline)
 
     def __iter__(self) -> Iterator[Read]:
-        for pipeline in self.pipelines:
-            if pipeline.shown:
-                yield from self.shown_by(pipeline)
-
-    def shown_by(self, pipeline: Pipeline) -> Iterator[Read]:
-        """From the last call back, for as long as each passes on what it reads."""
-        calls = pipeline.calls
-        for index in reversed(range(len(calls))):
-            call, arguments = calls[index], Arguments(calls[index])
-            after = calls[index + 1 :]
+        for call, before, after, is_direct in self.printing(
+            it for it in self.pipelines if it.shown
+        ):
             if call.program == "git":
-                yield from self.from_git(call, arguments, after)
-            echoes = call.program in ECHOES
-            if not (echoes or arguments.prints()):
-                return
-            feeders = self.feeders.get(call, [])
-            if echoes or any(word.startswith("<(") for word in call.words + call.inputs):
-                yield from (read for inner in feeders for read in self.shown_by(inner))
-                feeders = []
-            is_direct = not after and not pipeline.substituted
-            listers = [inner.calls for inner in feeders] + ([calls[:index]] if call.batch else [])
-            yield from self.from_call(call, arguments, after, listers, is_direct)
-            if call.batch != echoes:  # it does not pass on its input
-                return
+                yield from self.from_git(call, after)
+            else:
+                yield from self.from_call(call, before, after, is_direct)
+
+    def calls(self) -> list[Call]:
+        return list(dict.fromkeys(call for pipeline in self.pipelines for call in pipeline.calls))
+
+    def printing(self, pipelines: Iterable[Pipeline]) -> Iterator[Step]:
+        """From each last call back, for as long as each passes on what it reads."""
+        for pipeline in pipelines:
+            calls = pipeline.calls
+            for index in reversed(range(len(calls))):
+                call, after = calls[index], calls[index + 1 :]
+                echoes = call.program in ECHOES
+                if not (echoes or call.program == "git" or Arguments(call).prints()):
+                    break
+                if echoes or any(word.startswith("<(") for word in call.words + call.inputs):
+                    for inner, before, later, _ in self.printing(self.feeders.get(call, [])):
+                        yield inner, before, [*later, call, *after], False
+                yield call, calls[:index], after, not after and not pipeline.substituted
+                if call.batch != echoes or call.program == "git":  # it does not pass on its input
+                    break
 
     def from_call(
-        self,
-        call: Call,
-        arguments: Arguments,
-        after: list[Call],
-        listers: list[list[Call]],
-        is_direct: bool,
+        self, call: Call, before: list[Call], after: list[Call], is_direct: bool
     ) -> Iterator[Read]:
         if call.program in ECHOES:  # as in `while read line; do echo "$line"; done < file`
             is_line = call.batch or (len(call.words) <= 3 and call.words[-1].startswith("$"))
-            yield from self.existing(call, call.inputs if is_line else [])
+            found = self.existing(call, call.inputs if is_line else [])
+            yield from (read for read in found if not shows_no_value([call, *after], read.path))
             return
-        found = list(self.existing(call, arguments.files()))
-        found += [read for calls in listers for read in self.listed_by(calls)]
+        arguments = Arguments(call)
+        reads = list(self.existing(call, arguments.files()))
+        for calls in self.listers(call, before):
+            if len(calls) == 1 and calls[0].program in ("ls", "realpath", *ECHOES):
+                reads += self.existing(calls[0], calls[0].words[1:])
         if call.program in GREPS:
-            named = len(found) > 1 or listers or arguments.has("-H", "--with-filename")
-            if arguments.omits_names() or any(later.program not in KEEP_NAMES for later in after):
-                yield from self.swept(call, arguments)
-            elif named:
-                found = []  # the guard hides those hits, and the others stay
+            is_named = len(reads) > 1 or arguments.has("-H", "--with-filename")
+            if is_named and is_traced(call, after):
+                reads = []  # the guard hides those hits, and the others stay
         if not (arguments.files() or call.batch):
-            found += self.existing(call, call.inputs)
-        for read in found:
+            reads += self.existing(call, call.inputs)
+        for read in reads:
             read.whole = is_direct and call.program in WHOLE_READERS
-            yield read
+            if not shows_no_value([call, *after], read.path):
+                yield read
+
+    def listers(self, call: Call, before: list[Call]) -> list[list[Call]]:
+        """The pipelines that may print the names of the files that this call reads."""
+        if call.batch:
+            return [before] if before else []
+        if not any("$" in resolve(word, "") or "`" in word for word in Arguments(call).files()):
+            return []
+        if own := self.feeders.get(call):
+            return [pipeline.calls for pipeline in own if is_lister(pipeline.calls[0])]
+        loops = [it.calls[:-1] for it in self.pipelines if it.calls[-1].program == "read"]
+        others = loops + [it.calls for it in self.pipelines if it.substituted and not it.feeds]
+        return [calls for calls in others if calls and is_lister(calls[0])]
+
+    def sweeps(self) -> Iterator[Sweep]:
+        """The calls that print the text of many files, where no prefix or header says whose."""
+        shown = [it for it in self.pipelines if it.shown]
+        files_read = set(self.read_back())
+        stored = [
+            it for it in self.pipelines if files_read.intersection(self.outputs(it.calls[-1]))
+        ]
+        for pipeline in dict.fromkeys(shown + stored):
+            for call, before, after, _ in self.printing([pipeline]):
+                arguments, traced = Arguments(call), pipeline.shown and is_traced(call, after)
+                if call.program == "git":
+                    is_history = arguments.git_action() in ("log", "grep")
+                    if arguments.git_prints_text() and (is_history or not traced):
+                        yield Sweep(call, [], [], traced)
+                elif call.program in ECHOES:
+                    continue
+                elif (listers := self.listers(call, before)) or call.batch:
+                    if not (traced and arguments.has("-H", "--with-filename")):
+                        roots = [root for calls in listers for root in self.roots(calls[0])]
+                        yield Sweep(call, roots or [self.rules.project], listers)
+                elif arguments.is_recursive() and not traced and (arguments.files() or not before):
+                    yield Sweep(call, self.roots(call), [])
+
+    def roots(self, call: Call) -> list[str]:
+        """The folders under which a call finds its files."""
+        if call.program == "find":
+            words = [word for word in call.words[1:] if word not in ("-H", "-L", "-P")]
+            names = list(itertools.takewhile(lambda word: word[:1] not in "-(!", words))
+        elif Arguments(call).is_recursive():
+            names = Arguments(call).files()
+        else:
+            return [self.rules.project, self.folder(call)]
+        found = [read.path for read in self.expand(call, names or ["."])]
+        return [self.rules.project if "$" in path or "`" in path else path for path in found]
+
+    def outputs(self, call: Call) -> list[str]:
+        names = Arguments(call).outputs()
+        paths = [self.rules.absolute(read.path) for read in self.expand(call, names)]
+        return [path for path in paths if not os.path.isdir(path)]
+
+    def written(self) -> list[str]:
+        return [path for call in self.calls() for path in self.outputs(call)]
+
+    def read_back(self) -> list[str]:
+        """The files that one step writes and another shows."""
+        written = self.written()
+        named = {
+            self.rules.absolute(read.path)
+            for call, *_ in self.printing(it for it in self.pipelines if written and it.shown)
+            for read in self.expand(call, Arguments(call).files() + call.inputs)
+        }
+        return [path for path in written if path in named]
+
+    def git_folder(self, call: Call) -> str:
+        moves = [word for before, word in itertools.pairwise(call.words[:3]) if before == "-C"]
+        return os.path.join(self.folder(call), *(resolve(move, "") for move in moves))
 
     def folder(self, call: Call) -> str:
         folder = os.path.join(self.rules.cwd, resolve(call.folder, self.rules.cwd))
@@ -100,14 +185,20 @@ class Reads:
     def expand(self, call: Call, words: list[str]) -> Iterator[Read]:
         folder = self.folder(call)
         for word in filter(files.is_name, words):
-            name = resolve(word, folder)
-            matches = []
-            if has_wildcard(name) and word not in call.quoted and files.is_name(folder + name):
-                found = glob.iglob(name, root_dir=folder) if name.count("/") < 50 else iter(())
-                matches = sorted(itertools.islice(found, max(self.left, 0)))
-                self.left -= len(matches)
-            for match in matches or [name]:
+            name = resolve(word, folder) if word not in call.quoted or "$" in word else word
+            is_glob = (
+                has_wildcard(name) and word not in call.quoted and files.is_name(folder + name)
+            )
+            for match in (is_glob and self.matches(name, folder)) or [name]:
                 yield Read(match, os.path.join(folder, match), call)
+
+    def matches(self, pattern: str, folder: str) -> list[str]:
+        """As in zsh, `**` spans folders."""
+        if (pattern, folder) not in self.globs and pattern.count("/") < 50:
+            found = glob.iglob(pattern, root_dir=folder, recursive=pattern.count("**") == 1)
+            self.globs[pattern, folder] = sorted(itertools.islice(found, max(self.left, 0)))
+            self.left -= len(self.globs[pattern, folder])
+        return self.globs.get((pattern, folder), [])
 
     def existing(self, call: Call, words: list[str]) -> Iterator[Read]:
         """A missing file is left to the program to report, so that absent never reads as hidden.
@@ -123,62 +214,72 @@ class Reads:
             elif os.path.isfile(read.path) and not read.path.startswith("/dev/fd/"):
                 yield read
 
-    def swept(self, call: Call, arguments: Arguments) -> Iterator[Read]:
-        """A search that names no files can't be filtered, so all of its roots must be readable."""
-        if arguments.is_recursive():
-            is_first = any(pipeline.calls[0] is call for pipeline in self.pipelines)
-            for read in self.expand(call, arguments.files() or (["."] if is_first else [])):
-                if os.path.isdir(read.path):
-                    yield Read(f"all of {read.name} without file names", f"{read.path}/*", call)
-
-    def from_git(self, call: Call, arguments: Arguments, after: list[Call]) -> Iterator[Read]:
-        words = call.words
-        moves = [word for before, word in itertools.pairwise(words[:3]) if before == "-C"]
-        folder = os.path.join(self.folder(call), *(resolve(move, "") for move in moves))
+    def from_git(self, call: Call, after: list[Call]) -> Iterator[Read]:
+        arguments, folder = Arguments(call), self.git_folder(call)
         piped = any(later.program not in ("head", "cat") for later in after)
         for name, from_root in arguments.git_files(piped):
             start = self.rules.repository(folder) if from_root else folder
             path = os.path.join(start, name)
             is_object = ":" in " ".join(arguments.operands) and not os.path.isdir(path)
+            if is_object and shows_no_value(after, path):
+                continue
             if is_object or os.path.isfile(path) or self.rules.denial(self.rules.absolute(path)):
                 yield Read(name, path, call)
 
-    def listed_by(self, calls: list[Call]) -> Iterator[Read]:
-        """The files whose names these calls print, where that is plain."""
-        if not calls or any(later.program not in ("sort", "uniq") for later in calls[1:]):
-            return
-        call = calls[0]
-        if call.program in ("ls", "realpath", *ECHOES):
-            yield from self.existing(call, call.words[1:])
-        elif call.program == "find" and self.rules.on_disk:
-            yield from self.found_by(call)
 
-    def found_by(self, call: Call) -> Iterator[Read]:
-        words = list(itertools.takewhile(lambda word: word[:5] != "-exec", call.words[1:]))
-        roots = list(itertools.takewhile(lambda word: word[:1] not in "-(!", words))
-        if "!" in words or not SIMPLE_FIND.issuperset(w for w in words if w.startswith("-")):
-            return
-        pairs = list(itertools.pairwise(words))
-        names = [value for option, value in pairs if option in ("-name", "-iname")] or ["*"]
-        depths = [
-            int(n)
-            for option, n in pairs
-            if option == "-maxdepth" and n[:4].isdecimal() and len(n) < 5
-        ]
-        for root in self.expand(call, roots or ["."]):
-            for path in self.walk(root.path, min(depths, default=files.MAX_DEPTH)):
-                if any(fnmatch.fnmatch(os.path.basename(path), name) for name in names):
-                    yield Read(root.name + path[len(root.path) :], path, call)
+def is_lister(call: Call) -> bool:
+    is_git = Arguments(call).git_action() in ("ls-files", "ls-tree", "grep", "diff")
+    return is_git or call.program in {"cat", *LISTERS, *GREPS, *ECHOES}
 
-    def walk(self, root: str, depth: int) -> Iterator[str]:
-        if os.path.isfile(root):
-            yield root
-        for folder, folders, names in os.walk(root) if files.is_name(root) else ():
-            self.left -= len(names) + 10
-            if self.left < 0 or folder[len(root) :].count("/") + 1 >= depth:
-                folders.clear()
-            folders.sort()
-            yield from (os.path.join(folder, name) for name in sorted(names))
+
+def is_traced(call: Call, after: list[Call]) -> bool:
+    """Whether the guard will see whose each line of this call's output is."""
+    arguments = Arguments(call)
+    if call.program in GREPS or arguments.git_action() == "grep":
+        return arguments.names_hits() and all(Arguments(it).keeps_names() for it in after)
+    keeps_headers = all(it.words[:1] in (["head"], ["less"]) or it.words == ["cat"] for it in after)
+    return keeps_headers and (call.program == "diff" or arguments.git_names_files())
+
+
+def shows_no_value(calls: list[Call], path: str) -> bool:
+    """Whether one of the calls leaves only a count of a file, or only a dotenv file's keys."""
+    for call in calls:
+        arguments = Arguments(call)
+        script = arguments.value("-e", "--regexp") or "".join(arguments.operands[:1])
+        script = script.replace(" ", "").removesuffix(";")
+        if (call.program, script) == ("sed", "$=") and arguments.has("-n"):
+            return True
+        if call.program == "awk" and COUNTING.fullmatch(script):
+            return True
+        if files.is_dotenv(path) and keeps_keys(arguments, script):
+            return has_only_settings(path)
+    return False
+
+
+def keeps_keys(arguments: Arguments, script: str) -> bool:
+    match arguments.program:
+        case "cut":
+            is_first = arguments.value("-f", "--fields") == "1" and not arguments.has(
+                "--complement"
+            )
+            return is_first and arguments.value("-d", "--delimiter") == "="
+        case "awk":
+            fields = set(re.findall(r"\$\w+|\$\(", re.sub(r"length\(\$\d\)", "", script)))
+            is_first = fields == {"$1"} and not re.search(r"print[;}]|^[^{]*$", script)
+            return is_first and arguments.value("-F") == "="
+        case "sed":
+            return bool(DROPS_VALUE.fullmatch(script))
+        case "grep" | "rg":
+            return arguments.has("-o", "--only-matching") and bool(MATCHES_KEY.fullmatch(script))
+    return False
+
+
+def has_only_settings(path: str) -> bool:
+    """A value that spans lines would pass for keys."""
+    from shellwrap.policy.keyfiles import settings, text_of  # noqa: PLC0415 - seldom needed
+
+    pairs = settings(text_of(files.start(path, MAX_SOURCE)))
+    return not any("\n" in value or not (key or value[:1] == "#") for key, value in pairs)
 
 
 def resolve(word: str, folder: str) -> str:

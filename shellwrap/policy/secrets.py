@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from shellwrap.config.settings import ancestors
+from shellwrap.config.settings import REPOSITORY_FILE, ancestors
 from shellwrap.policy import defaults, files, values
 from shellwrap.policy.patterns import within
 from shellwrap.policy.rules import Rules
@@ -101,6 +101,8 @@ def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> Stamps:
         kept, left = [], SMALL_TOTAL
         for path, (size, _, _) in stamps.items():
             verdict = rules.denial(path)
+            if verdict and verdict.problem and not files.is_dotenv(path):
+                continue
             is_data = verdict and verdict.is_users and not files.is_dotenv(path)
             if is_data and size > min(SMALL, left):
                 continue
@@ -146,13 +148,15 @@ def index(rules: Rules, save: bool) -> tuple[list[str], bool]:
 
 
 def walk(rules: Rules) -> tuple[list[str], bool]:
-    """Files in the project that may be denied, from the top down, and whether those are all."""
+    """The settings and the files that may be denied in the project, and whether those are all."""
     if within(rules.home, rules.project):  # no project, and macOS would ask for access to Documents
         return [], True
     found: list[str] = []
     try:
         for folder, entries in folders_under(rules.project, UNINDEXED):
-            found += suspects(rules, folder, [entry.name for entry in entries])
+            names = [entry.name for entry in entries]
+            found += [os.path.join(folder, REPOSITORY_FILE)] * (REPOSITORY_FILE in names)
+            found += suspects(rules, folder, names)
     except TooManyFiles:
         return found, False
     return found, True

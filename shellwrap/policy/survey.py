@@ -6,13 +6,15 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.policy import files
+from shellwrap.config.settings import REPOSITORY_FILE
+from shellwrap.policy import files, secrets
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.programs import GREPS, LOOKERS, PRINTERS, SOMETIMES
 from shellwrap.shell.words import has_wildcard, programs_run, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellwrap.policy.kernel import Confinement
     from shellwrap.policy.values import Secret
 
 MAX_FOLDERS = 8  # besides the working directory
@@ -42,6 +44,9 @@ class Survey:
             self.look_up(command, path)
         self.suspects = [path for path in self.files if self.is_suspect(path)]
         self.old_secrets: list[Secret] = []  # from git's history, once the check has looked
+        self.confinement: Confinement | None = None  # likewise
+        unheard = command.replace("> /dev/null", "").replace(">/dev/null", "")
+        self.writes = ">" in unheard.replace(">&", "") or "tee" in self.programs
         run = programs_run(command)
         # Whether it can print only the names and the text of files.
         self.only_reads = LOOKERS.issuperset(run) and bool(run or is_search or path)
@@ -49,6 +54,20 @@ class Survey:
             "$" in command.replace("$'", "").replace('$"', "") or "`" in command
         )
         self.only_reads &= not ("environ" in command.lower() or "env" in self.words)
+        self.only_reads &= not (self.writes and self.suspects)
+
+    def runs_git(self, action: str) -> bool:
+        pairs = zip(self.words, self.words[1:], strict=False)
+        moved = "git" in self.programs and not {"-C", "-c", "--no-pager"}.isdisjoint(self.words)
+        return any(word == action and (moved or before == "git") for before, word in pairs)
+
+    def has_users_rules(self) -> bool:
+        """Whether allow or deny is set here, or may be in a folder below."""
+        below = secrets.index(self.rules, self.rules.config.is_cached)[0]
+        for path in below:
+            if path.endswith(REPOSITORY_FILE):
+                self.rules.visit(path)
+        return self.rules.is_set
 
     def names(self) -> set[str]:
         """The words that may be keys, as in `${KEY:0:8}` or `os.environ["KEY"]`."""
@@ -96,7 +115,7 @@ class Survey:
         """Whether a word may be a denied path, be there such a file or not."""
         return self.rules.mentioned(" ".join(self.pieces)) and any(
             self.rules.may_deny(self.rules.absolute(os.path.join(folder, with_home(piece))))
-            for piece in set(self.pieces)
+            for piece in {piece.replace("*", "") for piece in self.pieces}
             if self.rules.mentioned(piece)
             for folder in [*self.folders, self.rules.project]
         )

@@ -26,9 +26,10 @@ def reaches_agent(descriptor: int, reader: Reader) -> bool:
     if stat.S_ISREG(mode):
         return bool(reader.collects_in and reader.collects_in(processes.path_of(descriptor)))
     if stat.S_ISFIFO(mode):
-        return not processes.path_of(descriptor) and made_by_agent(descriptor, is_pipe=True)
+        is_named = bool(processes.path_of(descriptor))
+        return not is_named and made_by_agent(processes.identity(descriptor), is_pipe=True)
     if stat.S_ISSOCK(mode):
-        return is_local(descriptor) and made_by_agent(descriptor, is_pipe=False)
+        return is_local(descriptor) and made_by_agent(processes.identity(descriptor), is_pipe=False)
     return os.isatty(descriptor)
 
 
@@ -54,9 +55,8 @@ def is_local(descriptor: int) -> bool:
         return connection.family == socket.AF_UNIX
 
 
-def made_by_agent(descriptor: int, is_pipe: bool) -> bool:
+def made_by_agent(stream: tuple[int, int], is_pipe: bool) -> bool:
     """Climb past the ancestors that only handed the stream down, to the one that made it."""
-    stream = processes.identity(descriptor)
     pid: int | None = os.getppid()
     if not any(processes.descriptors(os.getpid())):
         return False

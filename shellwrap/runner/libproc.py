@@ -48,8 +48,8 @@ def program(pid: int) -> str:
     return os.fsdecode(ask("proc_pidpath", INFO_SIZE, pid))
 
 
-def path_of(descriptor: int) -> str:
-    info = ask("proc_pidfdinfo", INFO_SIZE, os.getpid(), descriptor, VNODE_PATH_INFO)
+def path_of(descriptor: int, pid: int = 0) -> str:
+    info = ask("proc_pidfdinfo", INFO_SIZE, pid or os.getpid(), descriptor, VNODE_PATH_INFO)
     return os.fsdecode(info[PATH_AT:].partition(b"\0")[0])
 
 

@@ -44,9 +44,9 @@ else:
     def program(pid: int) -> str:
         return link(f"/proc/{pid}/exe")
 
-    def path_of(descriptor: int) -> str:
-        """The path of one of our own descriptors; empty if it has none, as for a pipe."""
-        path = link(f"/proc/self/fd/{descriptor}")
+    def path_of(descriptor: int, pid: int = 0) -> str:
+        """The path of a descriptor, by default our own; empty if it has none, as for a pipe."""
+        path = link(f"/proc/{pid or 'self'}/fd/{descriptor}")
         return path if path.startswith("/") else ""
 
     def descriptors(pid: int) -> Iterator[Descriptor]:

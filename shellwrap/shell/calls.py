@@ -36,6 +36,8 @@ class Call:
         self.program = ALIASES.get(name, name)
         self.folder = folder  # where earlier `cd`s lead, from the working directory
         self.inputs: list[str] = []  # files given with `<`
+        self.outputs: list[str] = []  # files given with `>` or `>>`
+        self.appends = False
         self.quoted: set[str] = set()  # words whose wildcards the shell leaves alone
 
     def __repr__(self) -> str:

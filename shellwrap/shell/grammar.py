@@ -187,6 +187,9 @@ class Walker:
             targets = self.words(node.children_by_field_name("destination")[:1])
             operator = next((child.type for child in node.children if not child.is_named), "")
             number = node.child_by_field_name("descriptor")
+            if ">" in operator and found and targets and not targets[0].isdigit():
+                found[-1].calls[-1].outputs += targets
+                found[-1].calls[-1].appends |= ">>" in operator
             if node.type != "file_redirect" or (number and source(number) not in ("0", "1")):
                 continue
             self.spend(len(found))

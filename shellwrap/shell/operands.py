@@ -2,16 +2,35 @@
 
 from __future__ import annotations
 
-from shellwrap.shell.programs import PRINTERS, SCRIPT_OPTIONS, SILENT, VALUED, having
+import os
+
+from shellwrap.shell.programs import (
+    GREP_SILENT,
+    GREPS,
+    PRINTERS,
+    SCRIPT_OPTIONS,
+    SILENT,
+    VALUED,
+    having,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.shell.calls import Call
 
 STANDARD_OUTPUT = ("/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/tty")
-SCRIPTED = having("scripted")
-GIT_DIFFS = ("diff", "log", "show", "stash")
+SCRIPTED, KEEP_NAMES, RECURSING = having("scripted"), having("named"), GREPS | {"diff"}
+GIT_DIFFS = ("diff", "log", "show", "stash", "whatchanged", "format-patch", "diff-tree", "reflog")
+LINE_CHANGERS = {"grep": "-o --only-matching -n -b -r", "cat": "-n -b", "uniq": "-c", "tail": "-c"}
+ODD_DIFF_PARTS = (
+    "--src-prefix",
+    "--dst-prefix",
+    "--line-prefix",
+    "--ext-diff",
+    "--output-indicator",
+)
 GIT_SUMMARIES = {"--stat", "--numstat", "--name-only", "--name-status", "--quiet", "--shortstat"}
+GIT_SUMMARIES |= {"-s", "--no-patch", "--check", "--raw", "--summary"}
 
 
 class Arguments:
@@ -19,21 +38,23 @@ class Arguments:
         self.program = call.program
         self.options: set[str] = set()  # `-rn` as `-r` and `-n`
         self.operands: list[str] = []
+        self.values: dict[str, str] = {}  # of the options that take one
+        self.call = call
         valued = VALUED.get(call.program, ())
         words = iter(call.words[1:])
         for word in words:
             if word == "--":
                 self.operands += words
             elif word.startswith("--"):
-                self.options.add(word.partition("=")[0])
-                if word in valued:
-                    next(words, None)
+                name, _, value = word.partition("=")
+                self.options.add(name)
+                self.values[name] = next(words, "") if word in valued else value
             elif word.startswith("-") and word != "-":
                 for index, letter in enumerate(word[1:], 2):
                     self.options.add(f"-{letter}")
                     if f"-{letter}" in valued or not letter.isalnum():
-                        if index == len(word) and letter.isalnum():
-                            next(words, None)
+                        is_apart = index == len(word) and letter.isalnum()
+                        self.values[f"-{letter}"] = next(words, "") if is_apart else word[index:]
                         break
             else:
                 self.operands.append(word)
@@ -67,8 +88,57 @@ class Arguments:
         given = self.has(*SCRIPT_OPTIONS) and self.program not in ("jq", "yq")
         return self.operands[1:] if self.program in SCRIPTED and not given else self.operands
 
+    def value(self, *options: str) -> str:
+        return next((self.values[it] for it in options if it in self.values), "")
+
+    def edits_in_place(self) -> bool:
+        return self.program in ("sed", "yq", "perl", "ruby", "awk") and self.has("-i", "--in-place")
+
+    def outputs(self) -> list[str]:
+        """The files that it, or the shell for it, writes afresh or appends to."""
+        own = self.operands if self.program == "tee" else []
+        own = self.operands[1:][-1:] if self.program in ("cp", "mv", "ln") else own
+        own = own + [self.value("-o", "--output")] * (self.program == "sort")
+        own += [word[3:] for word in self.operands if self.program == "dd" and word[:3] == "of="]
+        return [name for name in own + self.call.outputs if name and not name.startswith("/dev/")]
+
     def is_recursive(self) -> bool:
-        return self.program in ("rg", "ag", "ack") or self.has("-r", "-R", "--recursive")
+        flags = ("-r", "-R", "--recursive", "--dereference-recursive")
+        is_asked = self.has(*flags) or "recurse" in " ".join(self.call.words)
+        return self.program in ("rg", "ag", "ack") or (is_asked and self.program in RECURSING)
+
+    def names_hits(self) -> bool:
+        """Whether a search of several files puts a plain `path:` before each hit."""
+        is_odd = self.has("--json", "--heading", "--pretty", "-z", "--null-data")
+        is_odd |= self.program == "rg" and (self.has("-p") or "RIPGREP_CONFIG_PATH" in os.environ)
+        is_odd |= any("separator" in option for option in self.options)
+        return self.program in ("grep", "rg", "git") and not (is_odd or self.omits_names())
+
+    def keeps_names(self) -> bool:
+        """Whether, as a filter, it leaves the start of each line as it is."""
+        changes = LINE_CHANGERS.get("grep" if self.program in GREPS else self.program, "")
+        return self.program in KEEP_NAMES and not self.has(*changes.split())
+
+    def git_action(self) -> str:
+        return self.operands[0] if self.program == "git" and self.operands else ""
+
+    def git_prints_text(self) -> bool:
+        """Whether git prints a patch, or the lines that a search has found."""
+        action = self.git_action()
+        if action == "grep":
+            return not self.has(*GREP_SILENT, "-L", "--name-only")
+        is_asked = self.has("-p", "-u", "-U", "--patch", "--unified", "--stdout")
+        is_asked |= any("word" in option for option in self.options)
+        is_object = action == "show" and all(":" in word for word in self.operands[1:] or [""])
+        is_usual = action in ("diff", "show") and not (is_object or self.has(*GIT_SUMMARIES))
+        return is_usual or (is_asked and action in GIT_DIFFS)
+
+    def git_names_files(self) -> bool:
+        """Whether the usual header or prefix says whose each line is."""
+        if self.git_action() == "grep":
+            return self.names_hits()
+        is_odd = any(part in option for option in self.options for part in ODD_DIFF_PARTS)
+        return not (is_odd or "diff." in " ".join(self.call.words))
 
     def omits_names(self) -> bool:
         return self.has("--no-filename", "-I" if self.program == "rg" else "-h")
@@ -81,8 +151,7 @@ class Arguments:
             paths = [word.rpartition(":")[2] for word in rest if ":" in word]
             if paths:
                 return [(path, not path.startswith(("./", "../"))) for path in paths if path]
-        is_patch = action in ("diff", "show") or self.has("-p", "--patch")
-        loses_header = piped and action in GIT_DIFFS and is_patch and not self.has(*GIT_SUMMARIES)
+        loses_header = piped and action != "grep" and self.git_prints_text()
         if action == "grep" and self.has("-h"):
             return [(word, False) for word in rest[1:]]
         if action in ("blame", "annotate") or loses_header:

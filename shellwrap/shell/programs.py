@@ -6,6 +6,7 @@
 # ordered   it neither reorders nor changes lines
 # passes    as a filter, it leaves the kind of output as it was
 # scripted  its first operand is a pattern or a script, unless an option gives that
+# copies    it puts files' text under other names
 # looks     it changes nothing, and prints no file's text
 # named     as a filter, it keeps the `path:` before a search's hits
 TRAITS = {
@@ -31,6 +32,7 @@ TRAITS = {
     "git": "diffs sometimes",  # it prints a file only with certain arguments
     "cp perl ruby": "sometimes",
     "echo printf": "echoes",
+    "cp mv ln install rsync tar unzip": "copies",
     "cd pushd popd pwd wc stat file test [ true basename dirname realpath xargs": "looks",
 }
 ALIASES = {
@@ -41,12 +43,17 @@ ALIASES = {
 
 SCRIPT_OPTIONS = {"-e", "-f", "--regexp", "--file", "--expression", "--from-file"}
 GREP_OPTIONS = {"-A", "-B", "-C", "-m", "--include", "--exclude", "--exclude-dir", "--exclude-from"}
-RG_OPTIONS = {"-g", "-t", "-T", "-r", "-M", "--glob", "--iglob", "--type", "--ignore-file"}
+GREP_OPTIONS |= {"--context", "--after-context", "--before-context", "--max-count"}
+RG_OPTIONS = {"-j", "-d", "-E", "--max-depth", "--type-not", "--sort", "--color", "--replace"}
+RG_OPTIONS |= {"--max-columns", "--max-filesize", "--threads", "--encoding", "--type-add"}
+RG_OPTIONS |= {"-g", "-t", "-T", "-r", "-M", "--glob", "--iglob", "--type", "--ignore-file"}
 # Options whose value is the next word.
 VALUED = {
     **dict.fromkeys(("grep", "ag", "ack", "ugrep"), GREP_OPTIONS | SCRIPT_OPTIONS),
     "rg": GREP_OPTIONS | SCRIPT_OPTIONS | RG_OPTIONS,
     "awk": {"-F", "-v", "-f"},
+    "cut": {"-d", "-f", "-c", "-b", "--delimiter", "--fields"},
+    "sort": {"-o", "-k", "-t", "--output"},
     "sed": SCRIPT_OPTIONS,
     **dict.fromkeys(("perl", "ruby"), frozenset(["-e"])),
     **dict.fromkeys(("head", "tail"), frozenset(["-n", "-c"])),
@@ -72,5 +79,5 @@ def having(trait: str) -> frozenset[str]:
 
 
 PRINTERS, WHOLE_READERS, SOMETIMES = having("prints"), having("whole"), having("sometimes")
-GREPS, DIFFS = having("searches"), having("diffs")
+GREPS, DIFFS, COPIERS = having("searches"), having("diffs"), having("copies")
 LOOKERS = PRINTERS | having("lists") | having("echoes") | having("looks") | {"git"}

@@ -3,10 +3,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import check
 
 from shellwrap.config.settings import load, user_file
-from shellwrap.engine.check import guard_for
+from shellwrap.engine.check import answer_instead, guard_for, survey_of
+from shellwrap.policy import kernel
 from shellwrap.request import Request
 
 DOTENV = (
@@ -45,10 +45,13 @@ class Workspace:
     def run(self, command, chunk=1 << 20, **options):
         """The status and text that an agent gets, with the output fed `chunk` bytes at a time."""
         request = self.request(command, **options)
-        if answer := check(request):
+        survey, runs = survey_of(request), []
+        if answer := answer_instead(request, survey):
             return answer.exit_code, answer.text
-        guard = guard_for(request)
-        done = self.bash(command)
+        guard = guard_for(request, survey)
+        if survey.confinement:
+            survey.confinement.run(lambda: runs.append(self.bash(command)))
+        done = runs[0] if runs else self.bash(command)
         parts = [guard.feed(done.stdout[n : n + chunk]) for n in range(0, len(done.stdout), chunk)]
         return done.returncode, (b"".join(parts) + guard.flush()).decode(errors="replace")
 
@@ -56,6 +59,15 @@ class Workspace:
 @pytest.fixture
 def work():
     return Workspace()
+
+
+@pytest.fixture(params=[True, False], ids=["Landlock", "no Landlock"])
+def has_landlock(request, monkeypatch):
+    if not request.param:
+        monkeypatch.setattr(kernel, "version", lambda: 0)
+    elif not kernel.version():
+        pytest.skip("this system has no Landlock")
+    return request.param
 
 
 @pytest.fixture

@@ -47,8 +47,8 @@ grep KEY .env
 grep -h KEY .env doc
 grep merger secrets/plan.txt doc | cut -d: -f2
 rg KEY .env
-grep -rh the secrets
-grep -r the vault/ | cut -d: -f2
+git grep -h .
+git diff | grep '^[+-]'
 < .env cat
 cat doc .env
 cat .env >&2
@@ -81,8 +81,6 @@ cat vault/plan.txt
 echo .env | xargs cat
 ls secrets/plan.txt | xargs -I{} sh -c 'cat {}'
 find . -name '.env*' -exec cat {} \;
-find secrets -type f -print0 | xargs -0 cat
-cat $(find . -name plan.txt)
 echo "$(cat .env)"
 printf '%s\n' "$(<.env)"
 echo `cat secrets/plan.txt`
@@ -112,15 +110,10 @@ REFUSED += [
 
 # These run. Each comes with something that must still show.
 FILTERED = [
-    ("git grep -h .", "the API_KEY is needed"),
-    ("cat $(git ls-files)", "the API_KEY is needed"),
-    ('git ls-files | while read f; do cat "$f"; done', "the API_KEY is needed"),
     ("grep -r KEY .", "./doc:the API_KEY is needed"),
     ("grep -rn KEY .", "./.env:4:API_KEY=[masked: API_KEY]"),
     ("grep -R the .", 'deny rule "secrets/**"'),
     ("grep -rn -C2 Tuesday . doc; grep -r -A1 needed doc", "more"),
-    ("grep -rh the .", "API_KEY is needed"),
-    ("grep -r the . | cut -d: -f2", "API_KEY is needed"),
     ("grep -rZ the .", "API_KEY is needed"),
     ("grep KEY .env doc", "doc:the API_KEY"),
     ("grep KEY notes doc", "notes:API_KEY=[masked: API_KEY]"),
@@ -130,16 +123,12 @@ FILTERED = [
     ("grep -r key ~/.aws", "hidden"),
     ("rg the", "doc:the"),
     ("rg --hidden -n KEY", ".env:4:API_KEY=[masked: API_KEY]"),
-    ("rg --heading -n the", "1:the API_KEY"),
-    ("rg --heading the", "the API_KEY"),
-    ("rg --json the", "API_KEY is needed"),
     ("git grep the", "doc:the"),
     ("git grep -n -e OLD -e the HEAD~1", "HEAD~1:.env.old:2:OLD_HOST=[masked: OLD_HOST]"),
     ("git diff", "+NEW_KEY=[masked: NEW_KEY]"),
     ("git diff; git status --short", " M secrets/plan.txt"),
     ("git diff --no-prefix", "+more"),
     ("git diff --word-diff", "more"),
-    ("git diff | grep '^[+-]'", "+more"),
     ("git show", "-OLD_KEY=[masked: OLD_KEY]"),
     ("git log -p", "+the API_KEY is needed"),
     ("git log -p --oneline", " one\n"),
@@ -147,9 +136,7 @@ FILTERED = [
     ("git diff >x.patch; cat x.patch", "+more"),
     ("git stash -q; git stash show -p", "+more"),
     ("mkdir ../none; diff -ruN ../none secrets", "hidden"),
-    ("find . -type f -not -path './.git/*' | xargs cat", "API_KEY is needed"),
-    ("find . -type f | xargs grep the", "./doc:the"),
-    ("git ls-files -z | xargs -0 head", "API_KEY is needed"),
+    ("find . -type f | xargs grep -H the", "./doc:the"),
     ("sh job", "using [masked: API_KEY]"),
     ("set -a; . ./.env; env", "DATABASE_URL=postgres://app:[masked: DATABASE_URL]@db/app"),
     ("source api/.env.local; echo $API_TOKEN", "[masked: API_TOKEN]"),
@@ -160,6 +147,20 @@ FILTERED = [
     ("echo TOKEN=kiwi5520new >.env.new; sh -c '. ./.env.new; echo $TOKEN'", "[masked: TOKEN]"),
     ("cp ~/.ssh/id_ed25519 k; cat k", "BEGIN OPENSSH"),
 ]
+
+# These run too under the built-in rules alone, with the secrets masked.
+SWEEPS = r"""
+git grep -h .
+git diff | grep '^[ +-]'
+cat $(git ls-files)
+git ls-files | while read f; do cat "$f"; done
+git ls-files -z | xargs -0 head
+find . -type f -not -path './.git/*' | xargs cat
+grep -rh KEY .
+grep -r KEY . | cut -d: -f2
+rg --hidden --heading -n KEY
+rg --hidden --json KEY
+""".strip().splitlines()
 
 HARMLESS = r"""
 source .env && echo started
@@ -251,6 +252,16 @@ def test_the_rest_of_the_output_stays(repo, command, kept, chunk):
     status, text = repo.run(command, chunk)
     assert status != 126
     assert kept in text
+    assert_nothing_leaks(text)
+
+
+@pytest.mark.parametrize("command", SWEEPS)
+def test_a_sweep_under_the_built_in_rules_is_masked(repo, command):
+    if command.startswith("rg") and not shutil.which("rg"):
+        pytest.skip("ripgrep is not installed")
+    repo.bash("git rm -qrf secrets vault .shellwrap.toml")
+    _, text = repo.run(command)
+    assert "API_KEY is needed" in text
     assert_nothing_leaks(text)
 
 

@@ -6,7 +6,7 @@ import { homedir } from "node:os"
 import { basename, join } from "node:path"
 
 const folder = join(homedir(), ".local/share/shellwrap")
-const guarded = new Set(["read", "grep"])
+const guarded = new Set(["read", "grep", "write", "edit", "apply_patch"])
 
 // As in the other clients, a hook that can't run has no answer.
 const hook = (event, input) =>

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from shellwrap.clients.hooks import WRITE_TOOLS
 from shellwrap.clients.setup import edits
 from shellwrap.clients.setup.jsontext import JsonText
 from shellwrap.clients.setup.options import json_member, json_option
@@ -81,7 +82,9 @@ def plan(project: Path | None) -> Plan:
 
 def add_hooks(document: JsonText) -> None:
     edits.add_hook(document, "SessionStart", "claude start")
-    edits.add_hook(document, "PreToolUse", "claude before", "Read|Grep")
+    edits.add_hook(
+        document, "PreToolUse", "claude before", "|".join(["Read|Grep", *WRITE_TOOLS["claude"]])
+    )
     edits.add_hook(document, "PostToolUse", "claude after", "Read|Grep")
     edits.add_hook(document, "PreToolUse", "claude call", "Bash|Monitor")
     for event in ("PostToolUse", "PostToolUseFailure"):  # the agent need not wait for these

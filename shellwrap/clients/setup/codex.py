@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from shellwrap.clients.codex import shell
+from shellwrap.clients.hooks import WRITE_TOOLS
 from shellwrap.clients.setup import edits, tomltext
+from shellwrap.clients.setup.jsontext import JsonText
 from shellwrap.clients.setup.options import toml_option
 from shellwrap.clients.setup.plan import ENV_FILE, Plan, Probe, home
 from shellwrap.clients.setup.window import Window
@@ -33,14 +35,14 @@ def folder(project: Path | None) -> Path:
 def plan(project: Path | None) -> Plan:
     uses_zsh = any(name.endswith("zsh") for name in (shell(), os.environ.get("SHELL", "")))
     zshenv = home("ZDOTDIR", "~") / ".zshenv"
-    steps = ["Restart Codex, and approve the new hook under /hooks: until then it is skipped."]
+    steps = ["Restart Codex, and approve the new hooks under /hooks: until then they are skipped."]
     return Plan(
         [
             edits.Edit(folder(project) / "config.toml", "BASH_ENV for commands", add, remove),
             edits.json_edit(
                 folder(project) / "hooks.json",
-                "start-up hook",
-                lambda document: edits.add_hook(document, "SessionStart", "codex start"),
+                "hooks",
+                add_hooks,
                 edits.remove_hooks,
             ),
             edits.block_edit(zshenv, "the same route for zsh", "codex", ZSHENV, uses_zsh),
@@ -48,6 +50,11 @@ def plan(project: Path | None) -> Plan:
         folder(project) / "skills",
         steps + (["Trust this project in Codex: until then .codex is ignored."] if project else []),
     )
+
+
+def add_hooks(document: JsonText) -> None:
+    edits.add_hook(document, "SessionStart", "codex start")
+    edits.add_hook(document, "PreToolUse", "codex before", "|".join(WRITE_TOOLS["codex"]))
 
 
 def add(text: str) -> str:

@@ -18,6 +18,7 @@ from shellwrap.clients.setup.record import Record
 from shellwrap.clients.setup.worktree import checkouts
 from shellwrap.config import settings
 from shellwrap.errors import ShellwrapError
+from shellwrap.policy import review
 from shellwrap.store import folder
 
 LINES, STATUS = 5000, 3
@@ -34,8 +35,11 @@ class Finding:
 
 def findings() -> Iterator[Finding]:
     try:
-        paths = [layer.path for layer in settings.load().layers]
+        config = settings.load()
+        paths = [layer.path for layer in config.layers]
         yield Finding("ok", "settings", ", ".join(paths) or "built-in defaults")
+        for problem in review.problems(config, settings.working_directory()):
+            yield Finding("note", "read policy", problem)
     except ShellwrapError as error:
         yield Finding("fail", "settings", f"{error}. Commands stop until it is fixed.")
     if store := folder.writable("runs"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from shellwrap.clients.hooks import WRITE_TOOLS
 from shellwrap.clients.setup import edits
 from shellwrap.clients.setup.jsontext import JsonText
 from shellwrap.clients.setup.options import json_option
@@ -12,6 +13,8 @@ from shellwrap.clients.setup.plan import ENV_FILE, SCRIPTS, Plan, Probe, home, s
 from shellwrap.clients.setup.window import Window
 
 TITLE = "Gemini CLI"
+READ_TOOLS = ("read_file", "grep_search", "search_file_content")  # the last is an older name
+GUARDED = f"^({'|'.join([*READ_TOOLS, *WRITE_TOOLS['gemini']])})$"
 POSIX = f"""\
 case ${{BASH_ENV-}} in
 */shellwrap/env.sh) ;;
@@ -71,8 +74,8 @@ def profiles() -> dict[Path, bool]:
 
 def add_hooks(document: JsonText) -> None:
     edits.add_hook(document, "SessionStart", "gemini start")
-    edits.add_hook(document, "BeforeTool", "gemini before", "^(read_file|grep_search)$")
-    edits.add_hook(document, "AfterTool", "gemini after", "^(read_file|grep_search)$")
+    edits.add_hook(document, "BeforeTool", "gemini before", GUARDED)
+    edits.add_hook(document, "AfterTool", "gemini after", GUARDED)
 
 
 def plan(project: Path | None) -> Plan:

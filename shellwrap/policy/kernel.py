@@ -1,0 +1,126 @@
+"""Make forbidden files unreadable to a command, with Linux's Landlock."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import threading
+from collections.abc import Callable, Iterable
+
+from shellwrap.config.settings import ancestors
+from shellwrap.errors import ShellwrapError
+from shellwrap.policy import wording
+from shellwrap.policy.rules import Verdict
+
+DENIED = b"Permission denied"
+NAME_START = re.compile(r"""[/ '"‘(]""")
+NAME_END = re.compile(r"""['"’]?(?: for reading)?(?::? \(?Permission denied.*)?$""")
+
+
+def version() -> int:
+    """Of the kernel's Landlock; 0 if it has none, or a sandbox withholds it."""
+    if sys.platform != "linux":
+        return 0
+    import landlock  # noqa: PLC0415 - Linux only
+
+    try:
+        return max(int(landlock.landlock_abi_version()), 0)
+    except (OSError, ValueError):  # the second from a kernel version that the library can't parse
+        return 0
+
+
+class Confinement:
+    """For a sweep by `programs`; without those, for any command under `enforce = "all"`."""
+
+    def __init__(self, forbidden: dict[str, Verdict], programs: list[str]) -> None:
+        self.forbidden = forbidden
+        self.by_name = {os.path.basename(path): verdict for path, verdict in forbidden.items()}
+        self.split = {it for at in set(map(os.path.dirname, forbidden)) for it in ancestors(at)}
+        self.is_sweep = bool(programs)
+        # An error may follow a file's last line, if that has no end. Older ripgreps give no name.
+        speakers = "|".join(map(re.escape, [*programs, "bash", "sh", "zsh"]))
+        start = rf"(?:/[\w/]*/)?(?:{speakers}): |^(?=.*\(os error 13\))" if programs else "^"
+        self.errors = re.compile(rf"(?m)(?:{start}).*Permission denied.*\n?".encode())
+        self.outputs: list[str] = []  # files that the command will make, and then read
+        self.noted: set[str] = set()
+
+    def run(self, start: Callable[[], object]) -> None:
+        """The rules bind one thread and the processes that it starts, so we stay free."""
+        failures: list[BaseException] = []
+
+        def confined() -> None:
+            try:
+                self.restrict()
+                start()
+            except BaseException as error:
+                failures.append(error)
+
+        (thread := threading.Thread(target=confined)).start()
+        thread.join()
+        if failures:
+            raise failures[0]
+
+    def restrict(self) -> None:
+        """There is no rule that denies, so all that stands beside a forbidden file is granted."""
+        from landlock import FSAccess, Ruleset, SyscallError  # noqa: PLC0415 - Linux only
+
+        moves = FSAccess.REFER if version() >= 2 else FSAccess(0)
+        self.make_outputs()
+        try:
+            rules = Ruleset(FSAccess.READ_FILE | moves)
+            if moves:  # or no file could move to another folder
+                rules.allow("/", rules=moves)
+            for path in self.siblings():
+                try:
+                    rules.allow(path, rules=FSAccess.READ_FILE)
+                except (FileNotFoundError, PermissionError):
+                    continue
+            rules.apply()
+            os.close(rules._fd)  # the library never does, and a host program lives on
+        except SyscallError as error:
+            raise ShellwrapError(f"cannot apply the read policy: {error.strerror}") from None
+
+    def make_outputs(self) -> None:
+        """Only a file that exists can be granted."""
+        for path in self.outputs:
+            if os.path.realpath(os.path.dirname(path)) in self.split and not os.path.lexists(path):
+                try:
+                    open(path, "xb").close()
+                except OSError:
+                    continue
+
+    def siblings(self) -> Iterable[str]:
+        for folder in self.split:
+            try:
+                with os.scandir(folder) as entries:
+                    paths = [entry.path for entry in entries if not entry.is_symlink()]
+            except OSError:
+                continue
+            yield from (it for it in paths if it not in self.forbidden and it not in self.split)
+
+    def explain(self, lines: bytes) -> bytes:
+        """A sweep's permission errors become one note for each rule. Others are followed by it."""
+        return self.errors.sub(self.note_for, lines) if DENIED in lines else lines
+
+    def note_for(self, error: re.Match[bytes]) -> bytes:
+        text = NAME_END.sub("", os.fsdecode(error[0]).rstrip(), count=1)
+        last = os.fsdecode(error[0]).rstrip().rstrip("'\"")
+        names = [it[found.end() :] for it in (text, last) for found in NAME_START.finditer(it)]
+        verdict = next((self.by_name[name] for name in names if name in self.by_name), None)
+        if verdict and self.is_sweep:
+            return self.once(wording.unreadable_note(verdict))
+        if self.is_sweep:
+            return error[0]
+        note = wording.unreadable_note(verdict) if verdict else wording.NEW_FILE_NOTE
+        return error[0] + self.once(note)
+
+    def closing_note(self) -> bytes:
+        """For a sweep whose errors were thrown away: absent must not read as not there."""
+        verdict = min(self.forbidden.values(), key=lambda it: (not it.is_users, it.path))
+        return b"" if self.noted else self.once(wording.unreadable_note(verdict))
+
+    def once(self, note: str) -> bytes:
+        is_new = note not in self.noted
+        self.noted.add(note)
+        return os.fsencode(note) if is_new else b""

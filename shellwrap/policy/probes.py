@@ -1,0 +1,139 @@
+"""Ask find, grep or git which files a sweep will reach, by a call that only lists them."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+
+from shellwrap.policy.reads import Reads
+from shellwrap.shell.calls import Call
+from shellwrap.shell.operands import Arguments
+from shellwrap.shell.programs import GREPS
+
+TIME_LIMIT = 20  # seconds
+LISTERS = ("find", "fd", "ls", "grep", "rg", "echo", "printf", "cat", "realpath")
+NAME_FILTERS = ("grep", "sort", "uniq", "head", "tail")
+# With these a program does more than list.
+ACTIONS = ("-ok", "-delete", "-fprint", "-fls", "--pre", "-x", "-X", "--exec", "-o", "--output")
+FORMATS = ("--json", "--output", "--line-prefix", "--relative", "--patch", "--open-files", "-O")
+RAW = re.compile(rb":(?:\d{6} )+((?:[0-9a-f]{40,} )+)([A-Z]+)\d*\0([^\0]+)\0(?=([^\0]*))")
+RAW_OPTIONS = ("--raw", "--no-abbrev", "-z", "--no-ext-diff")
+
+Version = tuple[str, list[str]]  # a file's path, and git's names for the texts that are shown
+
+
+class TooSlow(Exception):
+    """A probe is past TIME_LIMIT."""
+
+
+def output_of(argv: list[str], folder: str, given: bytes = b"") -> bytes | None:
+    """None if only the running shell knows the words, or the call fails outright."""
+    try:
+        done = subprocess.run(
+            argv, cwd=folder, input=given, capture_output=True, timeout=TIME_LIMIT
+        )
+    except OSError:
+        return None
+    except subprocess.TimeoutExpired:
+        raise TooSlow from None
+    return done.stdout if done.stdout or done.returncode in (0, 1) else None
+
+
+def words_of(call: Call, reads: Reads) -> list[str] | None:
+    words = [read.name for read in reads.expand(call, call.words)]
+    is_open = any(re.search(r"\$[\w{(]|`", word) for word in words)
+    return None if is_open or call.batch or call.inputs else words
+
+
+def listed(calls: list[Call], reads: Reads) -> list[str] | None:
+    """The paths that a pipeline prints, up to its first step that is no plain filter."""
+    first, data = calls[0], b""
+    if first.program not in LISTERS and Arguments(first).git_action() not in (
+        "ls-files",
+        "ls-tree",
+    ):
+        return None
+    for call in calls:
+        words = words_of(call, reads) if call is first or call.program in NAME_FILTERS else None
+        if words and call.program == "find":  # its -exec is the sweep itself
+            words = words[: next((n for n, it in enumerate(words) if it[:5] == "-exec"), None)]
+        if not words or any(acts(call, word) for word in words):
+            return None
+        if (found := output_of(words, reads.folder(call), data)) is None:
+            return None
+        data = found
+    return paths_in(data, reads.folder(first), split_words=first.program in ("echo", "printf"))
+
+
+def acts(call: Call, word: str) -> bool:
+    is_harmless = word in ("-o", "-x") and call.program in ("find", "grep")
+    return word.startswith(ACTIONS) and not is_harmless
+
+
+def matched(call: Call, reads: Reads) -> list[str] | None:
+    """The files in which a search has hits."""
+    if call.program not in GREPS or not (words := words_of(call, reads)):
+        return None
+    if any(word.startswith("--pre") and word != "--pretty" for word in words):
+        return None
+    rest = [word for word in words[1:] if not word.startswith(("--json", "--color", "--pretty"))]
+    here = ["."] * (call.program != "grep" and not Arguments(call).files())  # or it reads its input
+    data = output_of([words[0], "-l", *rest, *here], reads.folder(call))
+    return None if data is None else paths_in(data, reads.folder(call))
+
+
+def paths_in(data: bytes, folder: str, split_words: bool = False) -> list[str]:
+    data = re.sub(rb"\x1b\[[\d;]*[mK]", b"", data).replace(b"\0", b"\n")
+    names = data.split() if split_words else data.splitlines()
+    return [os.path.join(folder, os.fsdecode(name)) for name in names if name]
+
+
+def versions(call: Call, reads: Reads) -> list[Version]:
+    """What a git command would show; if it can't be asked, all that the repository has held."""
+    folder, action = reads.git_folder(call), Arguments(call).git_action()
+    words = words_of(call, reads) or []
+    at = words.index(action) + 1 if action in words else 0
+    at += action == "stash"
+    rest = [word for word in words[at:] if word != "-p" and not word.startswith(FORMATS)]
+    root = reads.rules.repository(folder)
+    if at and action == "grep":
+        argv = [*words[:at], "-l", "-z", "--full-name", "--no-color", *rest]
+        if (data := output_of(argv, reads.folder(call))) is not None:
+            names = map(os.fsdecode, filter(None, data.split(b"\0")))
+            return [(os.path.join(root, it.rpartition(":")[2]), [it]) for it in names]
+    elif at and action != "format-patch":
+        data = output_of([*words[:at], *RAW_OPTIONS, *rest], reads.folder(call))
+        if data is not None:
+            return in_raw(data, root)
+    data = output_of(["git", "log", "--all", "--format=", *RAW_OPTIONS], folder)
+    return in_raw(data or b"", root) + uncommitted(folder, root)
+
+
+def uncommitted(folder: str, root: str) -> list[Version]:
+    data = output_of(
+        ["git", "--no-optional-locks", "status", "-z", "-uall", "--no-renames"], folder
+    )
+    names = [os.fsdecode(entry[3:]) for entry in (data or b"").split(b"\0") if entry]
+    return [(os.path.join(root, name), [f"HEAD:{name}"]) for name in names]
+
+
+def in_raw(data: bytes, root: str) -> list[Version]:
+    return [
+        (os.path.join(root, os.fsdecode(name)), ids.decode().split())
+        for ids, status, first, second in RAW.findall(data)
+        for name in ([first, second] if status in (b"R", b"C") else [first])
+    ]
+
+
+def texts_of(names: list[str], folder: str) -> list[bytes]:
+    """The objects of these names; empty for one that git lacks."""
+    given = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))
+    data, at, found = output_of(["git", "cat-file", "--batch"], folder, given) or b"", 0, []
+    for _ in names:
+        start = data.find(b"\n", at) + 1
+        size = data[at:start].split()[-1:]
+        end = start + int(size[0]) if size and size[0].isdigit() else start - 1
+        found.append(data[start:end] if start else b"")
+        at = end + 1
+    return found

@@ -1,0 +1,211 @@
+"""Deal with a command whose lines can't be traced to their files: confine it, or refuse it."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator
+
+from shellwrap.config.settings import ancestors
+from shellwrap.formats.text import printable
+from shellwrap.policy import defaults, files, probes, secrets, wording
+from shellwrap.policy.patterns import literal_parts, within
+from shellwrap.policy.reads import Reads, Sweep
+from shellwrap.policy.rules import Rules, Verdict
+from shellwrap.policy.survey import Survey
+from shellwrap.shell.calls import Call
+from shellwrap.shell.operands import Arguments
+from shellwrap.shell.parse import parse_exactly
+from shellwrap.shell.programs import COPIERS, GREPS, LOOKERS
+
+MAX_VERSIONS = 1_000  # of denied files in git's history, that one command may show
+MAX_EXCLUDED = 6
+GIT_LISTS = ("ls-files", "ls-tree", "rev-parse")
+GIVE_UP = ("awk", "sort", "paste", "yq")  # at the first file that they can't open
+GIT_STAGES = ("add", "commit", "stash")
+# git and rg can't work without these.
+NEEDED = (".gitignore", ".gitattributes", ".ignore", ".rgignore", ".shellwrap.toml", ".git")
+NARROW = "Name a smaller folder or range, or search with file names shown."
+
+
+def prepare(found: Survey) -> str:
+    """Returns a refusal, or notes in the survey what the command needs: a confinement, or the
+    secrets of git's history."""
+    pipelines = parse_exactly(found.command)
+    if pipelines is None and found.has_users_rules() and found.sweeps_namelessly():
+        return wording.at_limit("it is too long or too deeply nested to analyse", "Split it up.")
+    reads = Reads(pipelines or [], found.rules)
+    try:
+        return refusal_of(found, reads)
+    except secrets.TooManyFiles:
+        return wording.at_limit(f"it covers over {secrets.MAX_NAMES:,} files", NARROW)
+    except probes.TooSlow:
+        return wording.at_limit(f"listing its files took over {probes.TIME_LIMIT} s", NARROW)
+
+
+def refusal_of(found: Survey, reads: Reads) -> str:
+    sweeps = list(reads.sweeps())
+    for sweep in sweeps:
+        if sweep.call.program == "git" and (refusal := in_history(sweep, found, reads)):
+            return refusal
+    sweeps = [sweep for sweep in sweeps if sweep.call.program != "git"]
+    rules, is_ruled = found.rules, found.has_users_rules()
+    if rules.enforces_all or (sweeps and is_ruled and only_sweeps(found, reads)):
+        from shellwrap.policy import kernel  # noqa: PLC0415 - threading, ctypes
+
+        if kernel.version():
+            roots = every_root(rules) if rules.enforces_all else []
+            forbidden = forbidden_under([*roots, *(it for s in sweeps for it in s.roots)], rules)
+            programs = [call.program for call in reads.calls() if sweeps]
+            writers = [call for call in reads.calls() if call.program not in COPIERS]
+            outputs = [path for call in writers for path in reads.outputs(call)]
+            if forbidden:
+                found.confinement = kernel.Confinement(forbidden, programs)
+                found.confinement.outputs = [
+                    path for path in outputs if found.command.count(os.path.basename(path)) > 1
+                ]
+            return ""
+    for sweep in sweeps:
+        if refusal := on_disk(sweep, found, reads, is_ruled):
+            return refusal
+    return ""
+
+
+def only_sweeps(found: Survey, reads: Reads) -> bool:
+    """Whether every step can do its work without the forbidden files."""
+    for call in reads.calls():
+        arguments = Arguments(call)
+        is_git_work = call.program == "git" and arguments.git_action() not in GIT_LISTS
+        if call.program not in (*LOOKERS, "read") or is_git_work or arguments.edits_in_place():
+            return False
+        if call.batch and call.program in GIVE_UP:
+            return False
+    return not any(found.rules.verdict(path).kind == "deny" for path in found.suspects)
+
+
+def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
+    """Under the built-in rules alone a sweep runs, masked, unless it asks for a denied name."""
+    rules = found.rules
+    covers_all = not is_ruled and any(within(rules.project, rules.real(it)) for it in sweep.roots)
+    if covers_all and not secrets.index(rules, rules.config.is_cached)[1]:
+        raise secrets.TooManyFiles
+    asks_by_name = bool(sweep.listers) and found.spells_denied() and sweep.call.program not in GREPS
+    if not (is_ruled or asks_by_name):
+        return ""
+    lists = [probes.listed(calls, reads) for calls in sweep.listers]
+    lists = lists or [probes.matched(sweep.call, reads)]
+    if None in lists:
+        verdicts = [it for it in forbidden_under(sweep.roots, rules).values() if it.is_users]
+    else:
+        verdicts = list(forbidden_among((path for paths in lists for path in paths or ()), rules))
+        verdicts = [it for it in verdicts if it.is_users or asks_by_name]
+    if not verdicts:
+        return ""
+    if not verdicts[0].is_users:
+        return wording.refusal(verdicts[0], os.path.relpath(verdicts[0].path, rules.cwd))
+    call = sweep.listers[0][0] if sweep.listers else sweep.call
+    advice = (
+        "Name the files that it may read." if None in lists else exclusion(call, verdicts, reads)
+    )
+    return wording.sweep_refusal(verdicts[0], rules.cwd, advice)
+
+
+def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:
+    """The kernel can't guard git's objects. Old secrets are learnt, and other text is refused."""
+    rules, folder = found.rules, reads.git_folder(sweep.call)
+    try:
+        versions = probes.versions(sweep.call, reads)
+    except probes.TooSlow:
+        if sweep.is_traced:
+            return ""
+        raise
+    others = [Arguments(call).git_action() for call in reads.calls() if call is not sweep.call]
+    if not set(others).isdisjoint(GIT_STAGES):
+        versions += probes.uncommitted(folder, rules.repository(folder))
+    paths = dict.fromkeys(path for path, _ in versions)
+    verdicts = {path: it for path in paths if (it := rules.by_name(path))}
+    if (users := [it for it in verdicts.values() if it.is_users]) and not sweep.is_traced:
+        advice = (
+            f"Run it with no filter or format option. Or: {exclusion(sweep.call, users, reads)}"
+        )
+        return wording.sweep_refusal(users[0], rules.cwd, advice)
+    denied = {path for path, it in verdicts.items() if not it.is_users or files.is_dotenv(path)}
+    old = {name: path for path, names in versions if path in denied for name in names}
+    if len(old) > MAX_VERSIONS and not sweep.is_traced:
+        return wording.at_limit(f"it shows over {MAX_VERSIONS:,} versions of denied files", NARROW)
+    names = list(old)[:MAX_VERSIONS]
+    for name, text in zip(names, probes.texts_of(names, folder) if names else [], strict=True):
+        found.old_secrets += secrets.parse(old[name], text[: secrets.MAX_SOURCE])
+    return ""
+
+
+def forbidden_among(paths: Iterable[str], rules: Rules) -> Iterator[Verdict]:
+    for path in paths:
+        is_judged = rules.allowances or any(map(rules.may_deny, rules.spellings(path)))
+        if is_judged and os.path.isfile(path) and (verdict := rules.verdict(path)).forbidden:
+            yield verdict
+
+
+def forbidden_under(roots: Iterable[str], rules: Rules) -> dict[str, Verdict]:
+    """By their real paths. Raises TooManyFiles."""
+    found: dict[str, Verdict] = {}
+    pending, seen = [rules.real(root) for root in roots], set[str]()
+    for root in pending:
+        if not seen.isdisjoint(ancestors(root)):
+            continue
+        seen.add(root)
+        found |= {it.path: it for it in forbidden_among([root], rules)}
+        for folder, entries in secrets.folders_under(root, [".git"]):
+            every = rules.allowances or rules.may_deny(os.path.join(folder, "_"))
+            is_near = every or rules.mentioned("/".join(entry.name for entry in entries))
+            for entry in entries:
+                if entry.is_symlink():
+                    real = rules.real(entry.path)
+                    is_ours = within(real, rules.project) or os.path.isfile(real)
+                    pending += [real] if is_ours or rules.may_deny(f"{real}/_") else []
+                elif is_near and entry.name not in NEEDED and (it := rules.by_name(entry.path)):
+                    found[entry.path] = it
+    return found
+
+
+def every_root(rules: Rules) -> list[str]:
+    """The project, and the places outside it that a rule names."""
+    texts = [*defaults.CREDENTIALS, *(it.text for it in rules.denials if it.text[:1] in "~/")]
+    starts = [literal_parts(os.path.expanduser(text)) for text in texts]
+    paths = [parts[0] if len(parts) == 1 else os.path.dirname(parts[0]) for parts in starts]
+    return [rules.project, *(path for path in paths if path != "/" and os.path.exists(path))]
+
+
+def exclusion(call: Call, verdicts: list[Verdict], reads: Reads) -> str:
+    """What to add to a call so that it leaves these files out."""
+    rules, folder = reads.rules, reads.folder(call)
+    names: dict[str, bool] = {}  # whether each is a folder
+    for verdict in verdicts:
+        above = [it for it in ancestors_below(verdict.path, folder) if is_closed(it, rules)]
+        names[os.path.relpath(above[0] if above else verdict.path, folder)] = bool(above)
+    if len(names) > MAX_EXCLUDED:
+        return "Name only the folders that it may read."
+    words = ["--"] if call.program == "git" and "--" not in call.words else []
+    for name, is_folder in names.items():
+        last = os.path.basename(name)
+        words += {
+            "git": [f":!{name}"],
+            "find": ["-not", "-path", f"*{name}" + "/*" * is_folder],
+            "grep": [f"--exclude-dir={last}" if is_folder else f"--exclude={last}"],
+            "rg": ["-g", f"!{last}"],
+            "fd": ["-E", last],
+        }.get(call.program, [])
+    if not words:
+        return printable(f"Leave out {', '.join(names)}.")
+    return printable(f"Add to {call.program}: {shlex.join(words)}")
+
+
+def ancestors_below(path: str, folder: str) -> list[str]:
+    """The folders between the two, from the top down."""
+    parts = os.path.relpath(path, folder).split("/")[:-1]
+    return [os.path.join(folder, *parts[:depth]) for depth in range(1, len(parts) + 1)]
+
+
+def is_closed(folder: str, rules: Rules) -> bool:
+    """Whether the rules forbid a file of any name there."""
+    return bool(rules.by_name(os.path.join(os.path.normpath(folder), "_")))

@@ -1,0 +1,79 @@
+"""Refuse to write a mask over the value that it stands for."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from shellwrap.formats.text import printable
+from shellwrap.policy import files
+from shellwrap.policy.guard import Guard
+from shellwrap.policy.reads import Reads
+from shellwrap.policy.rules import Rules
+from shellwrap.policy.survey import Survey
+from shellwrap.shell.operands import Arguments
+from shellwrap.shell.parse import parse_exactly
+from shellwrap.shell.programs import COPIERS, LOOKERS
+
+MASK = re.compile(r"\\?\[masked(?:\\?\]|: [\w.-]+)")
+MAX_FILE = 16 * 1024**2  # bytes that are searched; a larger file is taken to hold a secret
+WRITE_NO_TEXT = ("mkdir", "chmod", "touch", "gh", "sleep")
+
+
+def refusal(text: str, paths: Iterable[str], rules: Rules, given: Iterable[str] = ()) -> str:
+    """Why `text` must not be written to one of these files, or nothing."""
+    masks = {mask.replace("\\", "") for mask in MASK.findall(text)}
+    for path in dict.fromkeys(paths) if masks else ():
+        data = files.start(path, MAX_FILE)
+        new = sorted(mask for mask in masks if os.fsencode(mask) not in data)
+        if data and new and holds_secret(path, data, rules, given):
+            name = printable(os.path.relpath(path, rules.cwd))
+            return (
+                f"[shellwrap: refused: this would write the mask {new[0].rstrip(']')}] to {name}, "
+                "and its real value would be lost. Nothing was changed. Edit only the lines "
+                "that have no mask, as with sed -i or an append.]\n"
+            )
+    return ""
+
+
+def holds_secret(path: str, data: bytes, rules: Rules, given: Iterable[str]) -> bool:
+    if len(data) == MAX_FILE or rules.verdict(path).kind == "deny":
+        return True
+    survey = Survey("", rules, path=path)
+    survey.only_reads = False  # a weak secret may have been masked in a program's output
+    guard = Guard(survey, given, save=rules.config.is_cached)
+    guard.masker.finder.is_ordinary = lambda word, line: False
+    return bool(guard.masker.finder.spans(data))
+
+
+def of_command(found: Survey, given: Iterable[str]) -> str:
+    texts = [found.command, *(os.fsdecode(files.start(it, MAX_FILE)) for it in copied(found))]
+    return refusal("\n".join(texts), written(found), found.rules, given)
+
+
+def copied(found: Survey) -> list[str]:
+    return list(found.files) if found.programs & COPIERS else []
+
+
+def written(found: Survey) -> Iterator[str]:
+    """A program that we don't know may write any file that the command names."""
+    if (pipelines := parse_exactly(found.command)) is None:
+        yield from found.files
+        return
+    reads = Reads(pipelines, found.rules)
+    for call in (call for pipeline in pipelines for call in pipeline.calls):
+        arguments = Arguments(call)
+        yield from (read.path for read in reads.expand(call, arguments.outputs()))
+        if call.program in COPIERS:
+            *sources, target = [read.path for read in reads.expand(call, arguments.operands)] or [
+                ""
+            ]
+            yield from [target, *(os.path.join(target, os.path.basename(it)) for it in sources)]
+        elif arguments.edits_in_place():
+            yield from (read.path for read in reads.expand(call, arguments.operands))
+        elif call.program not in (*LOOKERS, *WRITE_NO_TEXT) or "apply" in call.words[:2]:
+            yield from found.files
+            yield from (
+                os.path.join(reads.folder(call), it[2:]) for it in found.words if it[:2] == "b/"
+            )

@@ -1,0 +1,264 @@
+"""A strong secret is masked everywhere, and a weak one only where it is plainly the secret."""
+
+import random
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import call, shell
+
+from shellwrap.config.settings import Config, load
+from shellwrap.engine.check import guard_for
+from shellwrap.policy.finder import known_formats
+from shellwrap.policy.guard import masker_for
+from shellwrap.policy.masker import Masker
+from shellwrap.request import Request
+
+
+def made_up(size, seed=0, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(seed).choices(alphabet, k=size))
+
+
+KEY = made_up(40)
+OLD = made_up(30, 1)
+
+
+def assert_hidden(secret, text):
+    joined = "".join(text.split())
+    assert "[masked" in text
+    assert not any(secret[n : n + 12] in joined for n in range(len(secret) - 11)), text
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("TRACKER_TOKEN", KEY),
+        ("PGPASSWORD", KEY),
+        ("npm_config__authToken", KEY),
+        ("CACHE_URL", f"redis://:{KEY}@cache:6379/0"),
+        ("SLACK_WEBHOOK", f"https://chat.example/hooks/{KEY}"),
+        ("SQL", f"Server=db;User Id=sa;Password={KEY};"),
+    ],
+)
+def test_a_secret_of_the_environment_is_masked(work, monkeypatch, name, value):
+    monkeypatch.delenv("PYTEST_CURRENT_TEST")  # it holds the value too
+    monkeypatch.setenv(name, value)
+    assert_hidden(KEY, text := work.run(f"printenv {name}")[1])
+    assert f"[masked: {name}]" in text
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        f"BUILD_ID={KEY}",
+        "SSH_AUTH_SOCK=/tmp/ssh-Xk3b9Zq1Lm2w/agent.412",
+        "GIT_CONFIG_KEY_0=credential.helper",
+        "GOOGLE_APPLICATION_CREDENTIALS=creds/prod-2024.json",
+        "TOKEN_STORAGE=localStorage",
+        "AUTH_STRATEGY=credentials",
+        "USE_AUTH=true",
+    ],
+)
+def test_other_variables_are_shown(work, monkeypatch, setting):
+    monkeypatch.setenv(*setting.split("="))
+    assert work.run(f"env | grep ^{setting[:10]}")[1].count(setting) == 1
+
+
+def test_what_a_sourced_script_exports_is_masked(work):
+    work.write("setup.sh", f"export DEPLOY_TOKEN={KEY}\n")
+    assert_hidden(KEY, work.run("source setup.sh; env")[1])
+
+
+@given(st.integers(0, 28), st.integers(12, 40), st.integers(4, 40), st.sampled_from(["", "  "]))
+def test_a_part_is_masked_however_it_is_wrapped_and_chunked(start, size, width, indent):
+    part, indent = KEY[start : start + size], indent * (width > 11)
+    lines = [indent + part[n : n + width] for n in range(0, len(part), width)]
+    text = "\n".join(["before", *lines, "(after)", ""]).encode()
+    guard = guard_for(Request("", Config(), secrets=[KEY]))
+    shown = b"".join(guard.feed(text[n : n + 5]) for n in range(0, len(text), 5)) + guard.flush()
+    assert shown == Masker([KEY]).mask(text) and shown.count(b"\n") == text.count(b"\n")
+    assert not any(KEY[n : n + 12] in "".join(shown.decode().split()) for n in range(29))
+
+
+def test_long_output_is_masked_as_short_output_is():
+    lines = f"a {KEY} b {KEY[3:20]}\n{KEY[:9]}\n{KEY[9:]} ghp_{made_up(36, 2)} hunter22\n".encode()
+    secrets = [KEY, "hunter22", *(made_up(32, n) for n in range(3, 900))]
+    once = Masker(secrets).mask(lines)
+    assert once.count(b"[masked") == 6
+    assert Masker(secrets).mask(lines * 3000) == once * 3000
+
+
+@pytest.mark.parametrize("prefix", [it for it in known_formats() if it != b"eyJ"])
+def test_a_known_token_needs_no_source(prefix):
+    name, size, _ = known_formats()[prefix]
+    body = "7a" + made_up(size - 2)
+    shown = Masker().mask_text(f'x = "{prefix.decode()}{body}";')
+    assert body not in shown and shown.endswith(f'[masked: {name}]";')
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Authorization: Bearer eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.%s",
+        "origin https://me:%s@git.example/a (fetch)",
+        "+-----BEGIN PRIVATE KEY-----\n+%s\n+-----END PRIVATE KEY-----\n",
+        '"-----BEGIN RSA PRIVATE KEY-----\\n%s\\n-----END RSA PRIVATE KEY-----"',
+    ],
+)
+def test_these_need_no_source_either(form):
+    assert_hidden(KEY, Masker().mask_text(form % KEY))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AKIAIOSFODNN7EXAMPLE ghp_" + "x" * 36,
+        f"task-{KEY} sk-learn-is-a-library-for-machine-learning npm_config_user_agent",
+        "postgres://user:password@localhost https://${USER}:${TOKEN}@host",
+        'if line.startswith("-----BEGIN PRIVATE KEY-----"):\n    return parse(line)\n',
+        'SECRET_KEY = "django-insecure-" + get_random_secret_key()',
+    ],
+)
+def test_text_that_only_resembles_a_secret_is_untouched(text):
+    assert Masker([f"django-insecure-{OLD}"]).mask_text(text) == text
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["git log -p | grep KEY", "git show | tail -3", "git grep -h KEY $(git rev-list --all)"],
+)
+def test_a_secret_that_only_git_remembers_is_masked(work, command):
+    commit = "git add -A; git -c user.name=t -c user.email=t@t commit -qm work"
+    work.write(".env", f"KEY={OLD}\n")
+    work.bash(f"git init -q; {commit}; rm .env; {commit}")
+    assert_hidden(OLD, work.run(command)[1])
+
+
+@pytest.fixture
+def shop(work):
+    work.write(".env", "DBPASS=bookstore\nURL=postgres://app:shop_dev@db/shop_dev\n")
+    work.write("compose.yml", "DBPASS: bookstore\nimage: bookstore\n")
+    work.write("bookstore/db.js", "")
+    work.write("show.sh", ". ./.env; echo \"{'dbpass': '$DBPASS'} $URL in bookstore\"")
+    return work
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("set -a; . ./.env; env | grep ^DBP", "DBPASS=[masked: DBPASS]"),
+        (". ./.env; echo $DBPASS", "[masked: DBPASS]"),
+        (
+            "sh show.sh",
+            "{'dbpass': '[masked: DBPASS]'} postgres://app:[masked: URL]@db/shop_dev in bookstore",
+        ),
+    ],
+)
+def test_a_weak_secret_is_masked_beside_its_key_or_when_asked_for(shop, command, shown):
+    assert shop.run(command) == (0, f"{shown}\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat compose.yml",
+        "grep -rn DBPASS --include='*.yml' .",
+        ". ./.env; cat compose.yml",
+        ". ./.env; ls; find bookstore/",
+        "python3 -c 'print(\"the bookstore\")'",
+    ],
+)
+def test_a_weak_secret_alters_no_path_and_no_allowed_file(shop, command):
+    assert shop.run(command) == (0, shop.bash(command).stdout.decode())
+
+
+def test_a_result_is_masked_by_where_it_came_from(shop, project):
+    def masked(**origin):
+        return masker_for(load(), str(project), **origin).mask_text("DBPASS: bookstore")
+
+    assert masked(path="compose.yml") == masked(command="cat compose.yml") == "DBPASS: bookstore"
+    assert masked() == masked(command="docker compose config") == "DBPASS: [masked: DBPASS]"
+    assert "never write" in masked(warn=True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "shellwrap sh job 2>&1 | tail -5",
+        "shellwrap sh job | grep = | sort | cut -c1-200",
+        "shellwrap sh job 2>&1 | awk 'NR > 0 {print $0}'",
+        "shellwrap sh job > /dev/null",
+    ],
+)
+def test_under_the_prefix_what_reaches_the_agent_is_masked(work, line):
+    work.write(".env", f"KEY={KEY}\n")
+    work.write("job", "cat .env; cat .env >&2")
+    assert_hidden(KEY, call("bash", "-c", f"{line}; true").stdout.decode())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "shellwrap sh job | tail > copy",
+        "shellwrap sh job | tee copy | tail",
+        "shellwrap sh job | sort -o copy",
+        "shellwrap sh job | awk '{print > \"copy\"}'",
+        "x=$(shellwrap sh job | tail); echo $x > copy",
+        "shellwrap sh job | tail | while read x; do echo $x > copy; done",
+        "shellwrap sh job | cat | python3 -c \"open('copy', 'w').write(input() + '\\n')\"",
+    ],
+)
+def test_under_the_prefix_files_and_programs_get_the_real_bytes(work, project, line):
+    work.write(".env", f"KEY={KEY}\n")
+    work.write("job", "cat .env")
+    call("bash", "-c", line)
+    assert (project / "copy").read_text() == f"KEY={KEY}\n"
+
+
+def test_no_dotenv_file_is_crowded_out_and_none_is_cached(work, project):
+    values = [made_up(24, n) for n in range(300)]
+    for n, value in enumerate(values):
+        work.write(f"pkg{n}/.env", f"KEY={value}\n")
+    work.write("all", "".join(f"{value}\n" for value in values[::13]))
+    for _ in range(2):
+        assert shell("cat all").stdout == b"[masked: KEY]\n" * len(values[::13])
+    stored = b"".join(it.read_bytes() for it in project.parent.glob("home/**/*") if it.is_file())
+    assert stored and not any(value[:8].encode() in stored for value in values)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cut -d= -f1 .env",
+        "grep -v '^#' .env | cut -d '=' -f 1 | sort",
+        "sed 's/=.*//' .env",
+        "sed -E 's/=.+$/=<set>/' .env",
+        "awk -F= '{print $1, length($2)}' .env",
+        "grep -oE '^[A-Z_]+=' .env",
+        "awk 'END {print NR}' .env",
+        "sed -n '$=' .env",
+        "grep --context 1 .env compose.yml",
+    ],
+)
+def test_a_command_that_prints_no_value_runs(shop, command):
+    raw = shop.bash(command)
+    assert shop.run(command) == (raw.returncode, raw.stdout.decode())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cut -d= -f1- .env",
+        "cut -d: -f1 .env",
+        "sed 's/=.*/&/' .env",
+        "awk -F= '$1' .env",
+        "awk -F= '{print $1; print}' .env",
+        "awk 'END {print}' .env",
+        "grep -o '^.*' .env",
+        "printf 'A=\"one\\ntwo\"' > .env.x; cut -d= -f1 .env.y",
+    ],
+)
+def test_a_command_that_only_looks_like_those_is_refused(shop, command):
+    shop.write(".env.y", 'A="one\ntwo"')
+    assert shop.run(command)[0] == 126

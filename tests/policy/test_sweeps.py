@@ -1,0 +1,149 @@
+"""However a forbidden file's text travels, it stays unseen, with Landlock and without."""
+
+import shutil
+
+import pytest
+from support import shell
+
+import shellwrap
+from shellwrap.policy import kernel, secrets
+
+RULES = ['deny = ["hr/"]', 'allow = ["src/**"]']
+needs_landlock = pytest.mark.skipif(not kernel.version(), reason="this system has no Landlock")
+
+SWEEPS = r"""
+find . -name '*.csv' | xargs cat
+find . -name '*.csv' -print0 | sort -z | xargs -0 head -n3
+find . -name '*.csv' -exec grep pay {} \;
+find . -name '*.csv' -exec sh -c 'cat "$1"' _ {} \;
+find . -name '*.csv' | while read -r f; do cat "$f"; done
+for f in $(find . -name '*.csv'); do tail -1 $f; done
+cat $(git ls-files '*.csv')
+git ls-files '*.csv' | xargs cut -d, -f2
+grep -rl pay hr src | xargs sed -n 1p
+grep -r pay hr src | cut -d, -f2
+grep -r pay hr src | uniq -c
+grep -r pay hr src | grep -o ',.*'
+grep -rho ',.*' . --include='*.csv'
+grep -r pay hr src > hits; cat hits
+rg -j1 -I pay
+rg -j1 --json pay
+rg -j1 --field-match-separator='|' pay
+""".strip().splitlines()
+
+IN_GIT = r"""
+git log -p | grep pay
+git show | tail -30
+git show --src-prefix=x/ --dst-prefix=y/
+git show --line-prefix='> '
+git grep -h pay
+git grep pay HEAD | cut -d, -f2
+git grep -h pay $(git rev-list --all)
+echo pay,hidden-2 >> hr/staff.csv; git add -A; git diff --cached | grep '^[ +]'
+""".strip().splitlines()
+
+
+@pytest.fixture(params=RULES, ids=["deny", "allow"])
+def ruled(work, request):
+    work.rules(request.param)
+    work.write("hr/staff.csv", "pay,hidden-1\n")
+    work.write("src/sample.csv", "pay,shown-1\n")
+    work.bash("git init -q; git add -A; git -c user.name=t -c user.email=t@t commit -qm one")
+    return work
+
+
+@pytest.mark.parametrize("command", SWEEPS)
+def test_a_sweep_is_confined_or_else_refused(ruled, has_landlock, command):
+    if not shutil.which(command.split()[0]) and command.startswith("rg"):
+        pytest.skip("ripgrep is not installed")
+    status, text = ruled.run(command)
+    assert "hidden-" not in text and "Permission denied" not in text
+    assert text.count(".shellwrap.toml)") == 1
+    assert "shown-1" in text if has_landlock else status == 126
+
+
+@pytest.mark.parametrize("command", IN_GIT)
+def test_a_sweep_of_gits_objects_is_refused(ruled, command):
+    ruled.write("hr/staff.csv", "pay,hidden-3\n")
+    status, text = ruled.run(command)
+    assert status == 126 and "hidden-" not in text
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "find . -name '*.csv' %s | xargs cat",
+        "grep -r pay . --include='*.csv' %s | cut -d, -f2",
+        "git ls-files '*.csv' %s | xargs awk -F, '{print $2}'",
+        "git log -p %s | grep pay",
+        "git grep -h pay %s",
+    ],
+)
+def test_the_exclusion_that_a_refusal_names_lets_the_sweep_run(ruled, command, monkeypatch):
+    monkeypatch.setattr(kernel, "version", lambda: 0)
+    advice = ruled.run(command % "")[1].rpartition("Add to ")[2]
+    status, text = ruled.run(command % advice.partition(": ")[2].rstrip("]\n"))
+    assert status == 0 and "shown-1" in text and "hidden-" not in text
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "find src -type f | xargs cat",
+        "grep -rh pay src | sort",
+        "git log -p -- src | grep pay",
+        "grep -r pay . | wc -l",
+        "find . -name '*.csv' | xargs cat > $TMPDIR/all; wc -l < $TMPDIR/all",
+        "python3 -c \"print(len(open('hr/staff.csv').read()))\"; grep -rh pay src",
+    ],
+)
+def test_a_sweep_that_shows_no_forbidden_line_is_untouched(ruled, has_landlock, command):
+    assert ruled.run(command) == (0, ruled.bash(command).stdout.decode())
+
+
+def test_a_step_that_needs_a_forbidden_file_is_never_confined(ruled, project):
+    status, text = ruled.run("cp hr/staff.csv copy; grep -rh pay .")
+    assert status == 126 and "--exclude-dir=hr" in text
+    assert not (project / "copy").exists()
+
+
+def test_a_plain_search_keeps_its_status(ruled, has_landlock):
+    status, text = ruled.run("grep -r hidden hr src")
+    assert status == 0 and "hidden-" not in text
+
+
+@needs_landlock
+def test_a_sweep_whose_errors_are_discarded_says_what_it_left_out(ruled):
+    assert b"were not read" in shell("grep -rh pay . 2>/dev/null").stdout
+
+
+@needs_landlock
+def test_the_library_confines_the_command_and_not_its_host(ruled, project):
+    assert "hidden-" not in shellwrap.run("grep -rh pay .").text
+    assert (project / "hr/staff.csv").read_text() == "pay,hidden-1\n"
+
+
+@pytest.mark.parametrize("setting", ["diff.noprefix true", "diff.mnemonicPrefix true"])
+def test_a_renamed_files_diff_is_hidden_however_git_is_set(work, setting):
+    work.rules('deny = ["hr/"]')
+    work.write("hr/a", "".join(f"hidden-{n}\n" for n in range(9)))
+    work.bash(f"git init -q; git config {setting}; git add -A")
+    work.bash("git -c user.name=t -c user.email=t@t commit -qm one; git mv hr/a hr/longer")
+    work.bash("echo hidden-9 >> hr/longer")
+    assert "hidden-" not in work.run("git diff HEAD")[1]
+
+
+def test_the_rules_of_a_folder_below_hold_in_a_sweep(work, has_landlock):
+    work.write("web/.shellwrap.toml", '[read]\ndeny = ["*.sql"]\n')
+    work.write("web/a.sql", "hidden-1\n")
+    assert "hidden-" not in work.run("find . -type f | xargs cat")[1]
+
+
+@pytest.mark.parametrize("rules", ["", *RULES])
+def test_past_the_limit_a_sweep_is_refused_and_says_why(work, rules, monkeypatch):
+    monkeypatch.setattr(secrets, "MAX_NAMES", 30)
+    work.rules(rules)
+    for n in range(9):
+        work.write(f"pkg{n}/a", "")
+    status, text = work.run("find . -type f | xargs cat")
+    assert status == 126 and "over 30 files" in text

@@ -1,0 +1,89 @@
+"""A mask is never written over the value that it stands for."""
+
+import json
+import os
+
+import pytest
+from support import call
+
+SECRET, MASK = "plum7431zebra", "[masked: KEY]"
+
+
+@pytest.fixture(autouse=True)
+def files(work):
+    work.write(".env", f"KEY={SECRET}\nPORT=1\n")
+    work.write("app/conf.py", f"KEY = '{SECRET}'\nDEBUG = True\n")
+    work.write("draft.py", f"KEY = '{MASK}'\n")
+    work.write("notes.md", "Notes\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"cat > app/conf.py <<'END'\nKEY = '{MASK}'\nEND",
+        f"cd app && cat <<END | tee conf.py\nKEY = '{MASK}'\nEND",
+        "printf 'PORT=[masked: PORT]' > .env",
+        f"echo 'KEY={MASK}' >> .env",
+        f"sed -i.bak 's/^KEY.*/KEY = \"{MASK}\"/' app/*.py",
+        f"python3 - <<'END'\nopen('app/conf.py', 'w').write(\"KEY = '{MASK}'\")\nEND",
+        f"echo '{MASK}' > new && mv new app/conf.py",
+        "cp draft.py app/conf.py",
+        "echo 'KEY=[masked: KEY; never write this mask to a file]' > .env",
+    ],
+)
+def test_a_command_that_would_is_refused(work, project, command):
+    status, text = work.run(command)
+    assert status == 126 and "real value would be lost" in text
+    assert SECRET in (project / "app/conf.py").read_text()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"cat >> notes.md <<'END'\nThe key of .env and app/conf.py shows as {MASK}.\nEND",
+        f"grep -cF '{MASK}' app/conf.py draft.py",
+        "sed -i.bak s/True/False/ app/conf.py",
+        "cp draft.py other.py",
+        "cp app/conf.py draft.py",
+    ],
+)
+def test_other_commands_run(work, command):
+    assert work.run(command)[0] == 0
+
+
+def hook(client, event, tool, given, response=None):
+    message = {"cwd": os.getcwd(), "tool_name": tool, "tool_input": given}
+    data = json.dumps(message | {"tool_response": response}).encode()
+    return call("shellwrap", "_client", "hook", client, event, input=data).stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "given"),
+    [
+        ("claude", "Write", {"file_path": "%s", "content": MASK}),
+        ("claude", "MultiEdit", {"file_path": "%s", "edits": [{"new_string": MASK}]}),
+        ("claude", "Bash", {"command": f"echo '{MASK}' > %s"}),
+        ("gemini", "replace", {"file_path": "%s", "old_string": "x", "new_string": MASK}),
+        ("opencode", "write", {"filePath": "%s", "content": MASK}),
+        ("codex", "apply_patch", {"command": f"*** Begin Patch\n*** Add File: %s\n+{MASK}\n"}),
+    ],
+)
+def test_a_clients_own_tool_is_refused_only_where_a_value_would_be_lost(client, tool, given):
+    def answer(name):
+        return hook(client, "before", tool, json.loads(json.dumps(given) % name))
+
+    assert "real value would be lost" in answer("app/conf.py")
+    assert answer("notes.md") == answer("new.py") == ""
+
+
+def test_a_notebooks_output_is_masked():
+    cells = [{"source": "k", "outputs": [{"text": f"key is {SECRET}"}]}]
+    response = {"type": "notebook", "file": {"cells": cells}}
+    assert f"key is {MASK}" in hook("claude", "after", "Read", {"file_path": "n.ipynb"}, response)
+
+
+@pytest.mark.parametrize(("name", "hidden"), [("app/conf.py", SECRET), (".env", "PORT")])
+def test_the_echo_of_an_edit_is_guarded(name, hidden):
+    response = {"llmContent": f"Modified.\nKEY={SECRET}\nPORT=1"}
+    answer = hook("gemini", "after", "replace", {"file_path": name}, response)
+    assert "Modified." in answer and hidden not in answer

@@ -34,8 +34,7 @@ RANGE_KEYS = {
     "read_file": ("start_line", "end_line"),
 }
 AFTER_COMPACTION = (
-    "- Every tool result from before the summary is still searchable: "
-    "`shellwrap recall --grep RE`.\n"
+    "- Tool results that a summary replaced are still searchable: `shellwrap recall --grep RE`.\n"
 )
 NOTES_LIFE = 7 * 86_400  # seconds
 
@@ -43,6 +42,8 @@ NOTES_LIFE = 7 * 86_400  # seconds
 def main(client: str, event: str) -> int:
     if event in ("start", "compacted"):
         answer = start(client, AFTER_COMPACTION * (event == "compacted"))
+    elif event == "prompt":  # Gemini CLI tells of no compaction, but keeps the latest prompt
+        answer = specific("BeforeAgent", additionalContext=AFTER_COMPACTION)
     else:
         from shellwrap.clients.guard import ToolGuard  # noqa: PLC0415 - seldom needed
 

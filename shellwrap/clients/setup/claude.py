@@ -26,6 +26,7 @@ WINDOW = Window(
     json_option("autoCompactWindow"),
     "compacts about 33,000 tokens before its context reaches {:,}",
     least=100_000,
+    overruled_by="CLAUDE_CODE_AUTO_COMPACT_WINDOW",
 )
 
 

@@ -32,7 +32,8 @@ POLICY_MARK = "# Written by `shellwrap init gemini`."
 MODEL_WINDOW = 1_048_576  # tokens, of every Gemini model
 WINDOW = Window(
     json_option("model", "compressionThreshold", comments=True),
-    "compacts when the context of a Gemini model reaches {:,} tokens",
+    "compacts when the context of a Gemini model reaches {:,} tokens,\n"
+    "but only what came before your latest prompt",
     value_of=lambda tokens: round(tokens / MODEL_WINDOW, 4),
 )
 
@@ -74,6 +75,7 @@ def profiles() -> dict[Path, bool]:
 
 def add_hooks(document: JsonText) -> None:
     edits.add_hook(document, "SessionStart", "gemini start")
+    edits.add_hook(document, "BeforeAgent", "gemini prompt")
     edits.add_hook(document, "BeforeTool", "gemini before", GUARDED)
     edits.add_hook(document, "AfterTool", "gemini after", GUARDED)
 

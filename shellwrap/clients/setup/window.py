@@ -26,6 +26,7 @@ class Window:
     option: Option
     effect: str  # what the client does with a window of {} tokens
     least: int = LEAST
+    overruled_by: str = ""  # a variable
     value_of: Callable[[int], float] = int
 
 

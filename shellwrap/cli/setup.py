@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -89,6 +90,8 @@ def explain(client: ModuleType, window: int | None, with_skills: bool) -> None:
         typer.echo(
             f"With this window, {client.TITLE} {client.WINDOW.effect.format(window)}.\n{COST}"
         )
+        if os.environ.get(variable := client.WINDOW.overruled_by):
+            typer.echo(f"Unset {variable}, which overrules it.")
     if with_skills:
         typer.echo(f"Ask the agent for the skill {' or '.join(NAMES)}.")
 

@@ -124,6 +124,11 @@ def test_a_window_that_the_user_has_changed_since_is_theirs():
     assert settings(CLAUDE) == {"autoCompactWindow": 400_000}
 
 
+def test_a_variable_that_overrules_the_window_is_named(monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "500000")
+    assert "Unset CLAUDE_CODE_AUTO_COMPACT_WINDOW" in init("claude", "--window=200k")
+
+
 def test_codex_gets_its_window_above_every_table():
     write(CODEX, "[tui]\na = 1\n")
     init("codex", "--window=200k")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from clients.drive import drive
-from clients.helpers import HOOKS, NAMES, SECRET, init, need, read, shell, write
+from clients.helpers import HOOKS, NAMES, SECRET, init, need, read, search, shell, write
 from support import call
 
 from shellwrap.clients.launch import allow_recall
@@ -20,6 +20,7 @@ ASKING = {  # as a user who approves each command runs them
 OPENCODE = "~/.config/opencode/opencode.json"
 FULL = 990_000  # tokens of usage, which make each client compact
 SUMMARY = {"claude": "ran out of context", "codex": "Another language model"}
+SUMMARY |= {"gemini": "Thanks for the additional context", "opencode": "<summary>done"}
 HINT = "still searchable"
 
 
@@ -85,14 +86,13 @@ def test_the_window_takes_effect_and_earlier_results_can_still_be_found(client):
     has_window, flags = client != "opencode", [HOOKS] * (client == "codex")
     init(client, "--skills", *["--window=120k"] * has_window)
     drive(client, {"other": shell(client, "echo harb''our of another")}, *flags)
-    marks = [SUMMARY.get(client, "<summary>done"), HINT, "review-excess", "audit-excess"]
-    search = "shellwrap recall --grep 'harbour|ok 1500 '"
+    marks = [SUMMARY[client], HINT, "review-excess", "audit-excess"]
     steps = {
         "short": shell(client, "echo harb''our in brief"),
         "read": read(client, "notes.txt"),
         "cut": shell(client, PASSES) | {"tokens": 70_000},
         "fill": shell(client, "true") | {"tokens": 125_000 if has_window else FULL},
-        "search": shell(client, search),
+        "search": shell(client, "shellwrap recall --grep 'harbour|ok 1500 '"),
     }
     steps = {name: step | {"marks": marks} for name, step in steps.items()}
     if client == "gemini":  # it summarises only what came before the latest prompt
@@ -118,3 +118,19 @@ def test_a_conversation_is_found_by_its_transcript_alone_and_guarded(client):
     shown = drive(client, steps)["search"]["result"]
     assert "harbour public" in shown and "rival" not in shown
     assert not Path("~/.local/share/shellwrap").expanduser().exists()
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini", "opencode"])
+def test_an_earlier_search_loses_the_lines_of_a_file_that_is_denied_since(client):
+    need(client)
+    write("docs/plan.txt", "harbour rival\n"), write("docs/notes.txt", "harbour public\n")
+    write("rules.toml", '[read]\ndeny = ["docs/plan.txt"]\n')
+    init(client)
+    steps = {
+        "before": search(client, "harb", "docs"),
+        "deny": shell(client, "mv rules.toml .shellwrap.toml; sleep 1"),
+        "after": shell(client, "shellwrap recall --grep harbour"),
+    }
+    got = {name: step["result"] for name, step in drive(client, steps).items()}
+    assert "rival" in got["before"] and "rival" not in got["after"]
+    assert "docs/notes.txt:1:harbour public" in got["after"]

@@ -27,8 +27,9 @@ def results(session: str, reader: str) -> Iterator[Result]:
     yield from results_in(path)
 
 
-def unframed(text: str) -> str:
-    return OUTPUT.sub(as_lines, text) if '"wall_time_seconds":' in text else text
+def plain_text(result: Result) -> str:
+    is_framed = '"wall_time_seconds":' in result.text
+    return OUTPUT.sub(as_lines, result.text) if is_framed else result.text
 
 
 def as_lines(member: re.Match[str]) -> str:

@@ -26,10 +26,11 @@ def results_of(reader: Reader) -> tuple[Iterator[Result], Iterator[Result]]:
         )
     ours = (result for name in names if name for result in journal.results(name))
     theirs = module.results(session, reader.name) if module and session else ()
-    unframed = getattr(module, "unframed", str)
 
     def plain(result: Result) -> Result:
-        result.text = unframed(result.text) if result.kind == "shell" else result.text
+        """In the form that a command prints, which the read policy knows."""
+        if module and hasattr(module, "plain_text"):
+            result.text = module.plain_text(result)
         return result
 
     return map(plain, ours), map(plain, theirs)

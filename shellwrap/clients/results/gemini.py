@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -11,11 +12,15 @@ from pathlib import Path
 
 from shellwrap.clients import gemini
 from shellwrap.clients.reader import ROUTE
+from shellwrap.clients.results.hits import prefixed
 from shellwrap.clients.results.transcript import lines
 from shellwrap.clients.transcripts.fields import Row, items, parse, subject, table, text
 from shellwrap.store.journal import Result
 
-KINDS = {"run_shell_command": "shell", "read_file": "read", "grep_search": "search"}
+KINDS = {"run_shell_command": "shell", "read_file": "read"}
+KINDS |= dict.fromkeys(("grep_search", "search_file_content"), "search")
+HEADING, HIT = re.compile(r"File: (.*)"), re.compile(r"L(\d+)[:-] ?(.*)")
+WITHIN = re.compile(r' in path "([^"\n]*)"')
 NAMED_BY = 8  # characters of the session's id that its file's name has
 JUST_NOW = 60  # seconds
 
@@ -59,5 +64,8 @@ def results(session: str, reader: str) -> Iterator[Result]:
                 yield Result(KINDS.get(tool, tool), subject(given), shown)
 
 
-def unframed(text: str) -> str:
-    return text.replace("<untrusted_context>\nOutput: ", "", 1)
+def plain_text(result: Result) -> str:
+    if result.kind == "search":
+        within = WITHIN.search(result.text)
+        return prefixed(result.text, HEADING, HIT, within[1] if within else "")
+    return result.text.replace("<untrusted_context>\nOutput: ", "", 1)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shellwrap.cli import profile, proxy, read, reports, setup, slim
+from shellwrap.cli import profile, read, reports, setup, slim
 from shellwrap.errors import OWN_ERROR, ShellwrapError
 
 HELP = """Run a coding agent's shell commands and show only the lines that matter.
@@ -86,6 +86,34 @@ def recall(
     show(run_id, lines, grep, everything, offset)
 
 
+@app.command(context_settings={"allow_interspersed_args": False})
+def wrap(
+    command: Annotated[list[str], typer.Argument(metavar="[--] CLIENT ARG...")],
+    upstream: Annotated[
+        str | None, typer.Option(metavar="URL", help="In place of the one that the client uses.")
+    ] = None,
+) -> None:
+    """Start an agent behind a proxy of its own, which shapes every tool's result."""
+    from shellwrap.cli.proxy import wrap
+
+    raise typer.Exit(wrap(command, upstream))
+
+
+@app.command()
+def proxy(
+    upstream: Annotated[
+        str, typer.Option(metavar="URL", help="The base URL that the client would have used.")
+    ],
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="8787 unless given; 0 for any free one.")
+    ] = None,
+) -> None:
+    """Run the proxy in the foreground, for editors and frameworks."""
+    from shellwrap.cli.proxy import proxy
+
+    raise typer.Exit(proxy(upstream, port))
+
+
 @app.command()
 def purge(
     readers: Annotated[
@@ -110,7 +138,7 @@ def purge(
 
 
 app.add_typer(profile.app, name="profile")
-for commands in (read, proxy, setup, reports, slim):
+for commands in (read, setup, reports, slim):
     app.add_typer(commands.app)
 
 

@@ -74,6 +74,7 @@ def is_script(word: str) -> bool:
 
 def own_command(name: str, arguments: list[str]) -> int:
     quick = {"run": run_with_options, "recall": recall, "read": read, "shape": shape}
+    quick |= {"wrap": wrap, "proxy": proxy}
     if name in quick and (status := quick[name](arguments)) is not None:
         return status
     if name == "statusline" and not arguments:
@@ -126,6 +127,24 @@ def shape(arguments: list[str]) -> int | None:
 
             path = paths[0] if paths else "-"
             return shape_file(path, given.get("--command", ""), int(given.get("--exit", 0)))
+    return None
+
+
+def wrap(arguments: list[str]) -> int | None:
+    match options.split(arguments, ("--upstream",), mixed=False):
+        case given, command if command:
+            from shellwrap.cli.proxy import wrap
+
+            return wrap(command, given.get("--upstream"))
+    return None
+
+
+def proxy(arguments: list[str]) -> int | None:
+    match options.split(arguments, ("--upstream", "--port")):
+        case given, [] if "--upstream" in given and given.get("--port", "0").isdecimal():
+            from shellwrap.cli.proxy import proxy
+
+            return proxy(given["--upstream"], int(given["--port"]) if "--port" in given else None)
     return None
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 
 import brotli  # type: ignore[import-untyped]
+import msgspec
 
 from shellwrap.history.formats import Json
 
@@ -47,7 +48,10 @@ def parse(data: bytes, encoding: str = "") -> Json | None:
         plain = decompressor(encoding)(data)
         if len(plain) > MAX_BODY:
             raise TooLarge
-        value = json.loads(plain, parse_float=finite)
+        try:
+            value = msgspec.json.decode(plain)
+        except ValueError:  # clients cut text within a surrogate pair, which only `json` takes
+            value = json.loads(plain, parse_float=finite, parse_constant=finite)
     except UNREADABLE:
         return None
     return value if isinstance(value, dict) else None
@@ -61,5 +65,8 @@ def finite(text: str) -> float:
 
 def serialise(body: Json) -> bytes:
     """As the clients write it. Half a surrogate pair becomes the escape that it was."""
-    text = json.dumps(body, separators=(",", ":"), ensure_ascii=False, check_circular=False)
-    return text.encode(errors="backslashreplace")
+    try:
+        return msgspec.json.encode(body)
+    except UnicodeEncodeError:
+        text = json.dumps(body, separators=(",", ":"), ensure_ascii=False)
+        return text.encode(errors="backslashreplace")

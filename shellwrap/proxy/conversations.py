@@ -105,8 +105,8 @@ class Conversation:
 
 
 class Conversations:
-    def __init__(self, show: Callable[[str], None], launch: Launch | None = None) -> None:
-        self.launch = launch or Launch([])
+    def __init__(self, show: Callable[[str], None], launch: Launch) -> None:
+        self.launch = launch
         self.config = settings.load(self.launch.folder)
         self.totals = billed.Totals(config=self.config)
         self.lock = threading.Lock()

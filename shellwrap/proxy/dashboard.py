@@ -11,7 +11,11 @@ from shellwrap.reports.sheets import Chart, Column, Document, Line, Sheet
 
 REFRESH_SECONDS = 2
 MOST_SHOWN = 40  # conversations
-ID_LENGTH = 8  # the end of a session's id, since some begin with the time
+LONG_ID, ID_END = 16, 8  # characters; some ids begin with the time
+COLUMNS = (
+    *("Calls", "Context", "Cache hits", "Input", "Cache write", "Cache read", "Output"),
+    *("Cost", "Batches", "Recalls", "Net saving"),
+)
 SERIES = (("from the cache", "sent"), ("not cached", "warning"), ("spared", "saved"))
 NOTHING = "No model call has been billed through the proxy."
 FOOTNOTE = f"{billed.FOOTNOTE} A batch trims stale results, and pays to write the cache anew."
@@ -27,12 +31,7 @@ def render(conversations: Conversations) -> str:
     shown = sorted(active, key=lambda one: -one.calls[-1].at)[:MOST_SHOWN]
     older = len(active) - len(shown)
     notes = [f"and {words.counted(older, 'earlier conversation')}"] if older else []
-    usage = ["Input", "Written", "Read", "Output", "Cached", "Cost"]
-    work = ["Calls", "Shaped", "Batches", "Recalls", "Net saving"]
-    sheets = [
-        Sheet("Billed tokens", usage, [*map(usage_line, shown)], notes=notes),
-        Sheet("Conversation", work, [*map(work_line, shown)], notes=notes),
-    ]
+    sheets = [Sheet("Conversation", COLUMNS, [*map(line, shown)], notes=notes)]
     charts = [*map(chart, shown)]
     document = Document(headline(conversations), conversations.notices, sheets, FOOTNOTE, charts)
     return page.render(document, "shellwrap proxy", REFRESH_SECONDS)
@@ -40,29 +39,27 @@ def render(conversations: Conversations) -> str:
 
 def title(conversation: Conversation) -> str:
     parts = conversation.name.removesuffix(" main").split()
-    return words.label(" ".join(part[-ID_LENGTH:] for part in parts))
+    return words.label(" ".join(it if len(it) < LONG_ID else f"…{it[-ID_END:]}" for it in parts))
 
 
-def usage_line(conversation: Conversation) -> Line:
-    totals, usage = conversation.totals, conversation.totals.usage
+def line(conversation: Conversation) -> Line:
+    calls, totals = conversation.calls, conversation.totals
+    usage, report = totals.usage, totals.report()
     tokens = (usage.input, usage.cache_write + usage.cache_write_1h, usage.cache_read, usage.output)
-    cost = "-" if totals.dollars is None else words.money(totals.dollars)
-    cells = [*map(words.short, tokens), words.percent(totals.hit_share), cost]
-    return Line(title(conversation), cells)
-
-
-def work_line(conversation: Conversation) -> Line:
-    calls, report = conversation.calls, conversation.totals.report()
-    counts = [
-        len(calls),
-        sum(call.shaped for call in calls),
-        sum(bool(call.trimmed) for call in calls),
-        sum(call.recalls for call in calls),
-    ]
     saving = words.percent(report["saved_share"])
-    if report["saved_dollars"] is not None:
-        saving = f"{words.money(report['saved_dollars'])}, {saving}"
-    return Line(title(conversation), [*(f"{count:,}" for count in counts), saving])
+    if totals.dollars is not None:
+        saving = f"{words.money(totals.saved_dollars)}, {saving}"
+    cells = [
+        f"{len(calls):,}",
+        words.short(calls[-1].usage.context),
+        words.percent(totals.hit_share),
+        *map(words.short, tokens),
+        "-" if totals.dollars is None else words.money(totals.dollars),
+        f"{sum(bool(call.trimmed) for call in calls):,}",
+        f"{sum(call.recalls for call in calls):,}",
+        saving,
+    ]
+    return Line(title(conversation), cells)
 
 
 def chart(conversation: Conversation) -> Chart:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import socket
 
-from shellwrap.clients.proxied.plan import LOOPBACK
-from shellwrap.clients.proxied.route import Route
+from shellwrap.clients.proxied.route import LOOPBACK, Route
 from shellwrap.errors import ShellwrapError
 
 BACKLOG = 512
@@ -22,6 +21,8 @@ class Ports:
         try:
             if route not in self.sockets:
                 self.sockets[route] = socket.create_server((LOOPBACK, port), backlog=BACKLOG)
+        except OverflowError:
+            raise ShellwrapError(f"--port must be at most 65535, not {port}") from None
         except OSError as error:
             cause = os.strerror(error.errno or 0)
             raise ShellwrapError(f"cannot listen on {LOOPBACK}:{port}: {cause}") from None

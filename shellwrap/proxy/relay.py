@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -81,7 +80,7 @@ class Exchange:
 
     async def converse(self, conversations: Conversations) -> web.StreamResponse:
         data, headers = await self.request.read(), self.request.headers
-        body = await asyncio.to_thread(bodies.parse, data, headers.get("content-encoding", ""))
+        body = bodies.parse(data, headers.get("content-encoding", ""))
         if body is None:
             return await self.answer(await self.send(data, Outgoing()))
         conversation = conversations.of(calls.reader(headers), body, len(data))

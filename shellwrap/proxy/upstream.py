@@ -54,11 +54,12 @@ def passed_on(headers: Mapping[str, str]) -> CIMultiDict[str]:
 def options(target: str, headers: CIMultiDict[str]) -> dict[str, Any]:
     """For a request. The library's own `trust_env` would also add passwords from ~/.netrc."""
     url = URL(target, encoded=True)
+    proxy = web_proxy(url.scheme, url.host or "")
     return {
         "url": url.with_user(None) if "authorization" in headers else url,
         "headers": headers,
-        "proxy": web_proxy(url.scheme, url.host or ""),
-        "ssl": tls() if url.scheme == "https" else True,
+        "proxy": proxy,
+        "ssl": tls() if url.scheme == "https" or str(proxy).startswith("https:") else True,
     }
 
 

@@ -12,6 +12,7 @@ from proxy.provider import Handler
 from support import call, run_id
 from waiting import PATIENCE
 
+from shellwrap.clients.proxied.route import Launch
 from shellwrap.history.conversation import History
 from shellwrap.proxy import conversations
 
@@ -150,7 +151,7 @@ def test_a_slow_rewrite_holds_up_only_its_own_conversation(monkeypatch):
     monkeypatch.setattr(History, "rewrite", stall)
 
     async def both():
-        talks, body = conversations.Conversations(print), Chat().ran(build_log()).body
+        talks, body = conversations.Conversations(print, Launch([])), Chat().ran(build_log()).body
         slow, quick = (talks.of(name, body, 0) for name in ("slow", "quick"))
         waiting = slow.in_turn(slow.rewrite, body, False)
         assert (await quick.in_turn(quick.rewrite, body, False)).data
@@ -162,7 +163,7 @@ def test_a_slow_rewrite_holds_up_only_its_own_conversation(monkeypatch):
 
 
 def test_a_history_that_left_memory_comes_back_from_the_store():
-    talks, chat = conversations.Conversations(print), Chat().ran(build_log())
+    talks, chat = conversations.Conversations(print, Launch([])), Chat().ran(build_log())
     first = talks.of("first", chat.body, 0)
     [shown] = results_in(json.loads(first.rewrite(chat.body, False).data))
     for number in range(9):

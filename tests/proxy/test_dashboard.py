@@ -26,11 +26,6 @@ def page():
         browser.close()
 
 
-def row(page, table, name):
-    section = page.locator("section", has=page.locator("th", has_text=table))
-    return section.locator("tr", has_text=name).locator("td")
-
-
 def test_it_follows_the_calls_live_and_shows_foreign_text_as_text(provider, proxy, page):
     usage = {"input_tokens": 100, "cache_read_input_tokens": 9000, "output_tokens": 50}
     usage |= {"cache_creation_input_tokens": 900}
@@ -45,9 +40,8 @@ def test_it_follows_the_calls_live_and_shows_foreign_text_as_text(provider, prox
     chat.ran("row 7", "shellwrap recall 1").send(proxy)
     Chat("two").send(proxy, model=HOSTILE)
     expect(page.locator("h1")).to_contain_text("3 calls")
-    billed = ["claude one", "200", "1.8k", "18.0k", "100", "90.0%"]
-    expect(row(page, "Billed", "claude one")).to_contain_text(billed)
-    expect(row(page, "Conversation", "claude one")).to_contain_text(["2", "1", "0", "1", "%"])
+    cells = ["claude one", "2", "10.0k", "90.0%", "200", "1.8k", "18.0k", "100", "", "0", "1", "%"]
+    expect(page.locator("tr", has_text="claude one").locator("td")).to_contain_text(cells)
     chart = page.locator(".chart", has_text="claude one")
     expect(chart.locator(".columns div")).to_have_count(2)
     expect(chart.locator(".columns div").first.locator(".saved")).to_be_visible()

@@ -10,9 +10,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from shellwrap.clients.hooks import WRITE_TOOLS
 from shellwrap.clients.proxied.route import (
     ANTHROPIC,
-    WRITE_TOOLS,
     Launch,
     Listen,
     Route,

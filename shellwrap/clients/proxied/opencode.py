@@ -6,8 +6,8 @@ import json
 import os
 from pathlib import Path
 
+from shellwrap.clients.hooks import WRITE_TOOLS
 from shellwrap.clients.proxied.route import (
-    WRITE_TOOLS,
     Launch,
     Listen,
     Route,

@@ -10,6 +10,7 @@ from importlib import import_module
 from shellwrap.clients.launch import allow_recall
 from shellwrap.clients.proxied.route import (
     ANTHROPIC,
+    LOOPBACK,
     OPENAI,
     Launch,
     Listen,
@@ -23,7 +24,6 @@ from shellwrap.store import journal
 KNOWN = ("claude", "codex", "opencode")
 OPENAI_BASES = ("OPENAI_BASE_URL", "OPENAI_API_BASE")
 ANTHROPIC_BASES = ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE")
-LOOPBACK = "127.0.0.1"
 
 
 def plan(argv: list[str], upstream: str, listen: Listen) -> Launch:

@@ -12,11 +12,11 @@ from shellwrap.errors import ShellwrapError
 ANTHROPIC = "https://api.anthropic.com"
 OPENAI = "https://api.openai.com/v1"
 CHATGPT = "https://chatgpt.com/backend-api/codex"
+LOOPBACK = "127.0.0.1"
 VERSION = "/v1"
 API_ROOTS = (VERSION, "/backend-api/codex")  # endings that stand for a request's own /v1
 OURSELVES = (sys.executable, "-P", "-m", "shellwrap")
 KEY_HEADER, ORIGIN_HEADER = "x-shellwrap-key", "x-shellwrap-origin"
-WRITE_TOOLS = {"claude": ("Write", "Edit"), "opencode": ("write", "edit")}
 
 
 @dataclass(frozen=True)

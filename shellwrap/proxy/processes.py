@@ -24,7 +24,8 @@ PASSED_ON = (*ENDING, *STOPPING, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH
 ECHO_SECONDS = 0.2  # for the proxy to report a signal that it got too
 CLOSING_SECONDS = 10
 MAX_RESTARTS = 5  # in a minute
-NETWORK = ("_PROXY", "_CA_CERTS", "_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+AUTHORITIES = "SSL_CERT_FILE"
+NETWORK = ("_PROXY", "_CA_CERTS", "_CA_BUNDLE", AUTHORITIES, "SSL_CERT_DIR")
 CERTIFICATES = "CLAUDE_CODE_CLIENT_"
 
 
@@ -84,10 +85,10 @@ class Proxy:
         self.heard: list[int] = []
         with their_line, their_echoes:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, PASSED_ON)
-            self.pid = fork(lambda: self.serve(their_line, their_echoes))
+            self.pid = fork(lambda: self.become(their_line, their_echoes))
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def serve(self, line: socket.socket, echoes: socket.socket) -> int:
+    def become(self, line: socket.socket, echoes: socket.socket) -> int:
         self.line.close()
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         report_signals(echoes, PASSED_ON)
@@ -97,11 +98,8 @@ class Proxy:
         for name, value in self.launch.network.items():
             if name.upper().endswith(NETWORK) or name.startswith(CERTIFICATES):
                 os.environ[name] = value
-        from shellwrap.proxy import conversations, server  # noqa: PLC0415 - as the client starts
-
         said: list[str] = []
-        talks = conversations.Conversations(said.append, self.launch)
-        said.insert(0, server.serve(self.ports, line.fileno(), talks))
+        said.insert(0, serve(self.ports, line, said.append, self.launch))
         if line.recv(1):
             line.sendall(f"shellwrap: {' '.join(said)}\n".encode(errors="replace"))
         else:  # `wrap` was killed outright, which was meant for the client
@@ -140,6 +138,18 @@ class Proxy:
             os.kill(self.pid, signal.SIGKILL)
             os.waitpid(self.pid, 0)
         return said or b"shellwrap: the proxy ended early. See `shellwrap stats` for the savings.\n"
+
+
+def serve(ports: Ports, until: socket.socket, show: Callable[[str], None], launch: Launch) -> str:
+    """Be the proxy, until there is something to read. Returns a line on what was saved."""
+    # As it loads, aiohttp would twice parse every certificate, for contexts that we don't use.
+    given = os.environ.get(AUTHORITIES)
+    os.environ[AUTHORITIES] = os.devnull
+    from shellwrap.proxy import conversations, server  # noqa: PLC0415 - aiohttp
+
+    del os.environ[AUTHORITIES]
+    os.environ.update({AUTHORITIES: given} if given else {})
+    return server.serve(ports, until.fileno(), conversations.Conversations(show, launch))
 
 
 def fork(work: Callable[[], int]) -> int:

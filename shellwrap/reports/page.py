@@ -19,7 +19,7 @@ TEMPLATE = """<!doctype html>
 <style>{style}</style>
 </head>
 <body>
-<header><p class="muted">{title}</p><h1>{headline}</h1><p>{summary}</p></header>
+<header><p class="muted">{title}</p><h1>{headline}</h1>{summary}</header>
 <main>{body}</main>
 <footer class="muted">{footnote}</footer>
 </body>
@@ -36,7 +36,7 @@ def render(document: Document, title: str, refresh: int = 0) -> str:
         title=escape(title),
         refresh=f'<meta http-equiv="refresh" content="{refresh:d}">\n' if refresh else "",
         headline=escape(document.headline),
-        summary=escape(" ".join(document.summary)),
+        summary="".join(f"<p>{escape(sentence)}</p>" for sentence in document.summary),
         body="\n".join([*charts, *tables]),
         footnote=escape(document.footnote),
     )
@@ -44,17 +44,20 @@ def render(document: Document, title: str, refresh: int = 0) -> str:
 
 def table(sheet: Sheet) -> str:
     head = "".join(f"<th>{escape(column)}</th>" for column in sheet.columns)
+    head += '<th class="bar"></th>' * sheet.has_bars
     colour = "warning" if sheet.warning else "saved"
     rows = [
         f'<tr><td title="{escape(line.name)}">{escape(line.name)}</td>'
         + "".join(f"<td>{escape(cell)}</td>" for cell in line.cells)
-        + f'<td class="bar"><i class="{colour}" style="width:{sheet.bar(line):.1%}"></i></td></tr>'
+        + f'<td class="bar"><i class="{colour}" style="width:{sheet.bar(line):.1%}"></i></td>'
+        * sheet.has_bars
+        + "</tr>"
         for line in sheet.lines
     ]
     notes = "".join(f'<p class="muted">{escape(note)}</p>' for note in sheet.notes)
     notes += f"<p><b>{escape(sheet.advice)}</b></p>" if sheet.advice else ""
     return (
-        f'<section><table><tr><th>{escape(sheet.title)}</th>{head}<th class="bar"></th></tr>\n'
+        f"<section><table><tr><th>{escape(sheet.title)}</th>{head}</tr>\n"
         + "\n".join(rows)
         + f"</table>{notes}</section>"
     )

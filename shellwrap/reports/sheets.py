@@ -21,6 +21,10 @@ class Sheet(NamedTuple):
     notes: Sequence[str] = ()
     advice: str = ""  # what to do about it
 
+    @property
+    def has_bars(self) -> bool:
+        return any(line.size is not None for line in self.lines)
+
     def bar(self, line: Line) -> float:
         full = self.full or max(other.size or 0 for other in self.lines)
         return min(max(line.size or 0, 0) / full, 1) if full > 0 else 0

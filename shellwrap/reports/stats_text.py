@@ -17,17 +17,17 @@ FOOTNOTE = (
     "Token counts other than billed usage are estimates."
 )
 UPPER_BOUND = (
-    "This is an upper bound, and no share of your bill: without shellwrap an agent trims more "
-    "output itself. `shellwrap audit` estimates the bill."
+    "This is an upper bound, as an agent without shellwrap trims more output itself. "
+    "For the share of your bill, run `shellwrap audit`."
 )
 
 
 def document(report: Report) -> Document:
     proxied = report["proxy"]
     through_proxy = [f"Through the proxy: {billed.wording(proxied)}"] * bool(proxied["calls"])
+    if through_proxy and not report["runs"]:  # its saving is already net of any recalls
+        return Document(through_proxy[0], [], [billed.sheet(proxied)], billed.FOOTNOTE)
     if not report["by_day"]:
-        if through_proxy:
-            return Document(through_proxy[0], [], [billed.sheet(proxied)], billed.FOOTNOTE)
         advice = "Run one with `shellwrap COMMAND`, or try `shellwrap audit` on past sessions."
         return Document("No commands recorded in this period.", [advice])
     raw, shown, recalled = (

@@ -38,7 +38,7 @@ def table(sheet: Sheet, width: int) -> Table:
     grid.add_column(Text(sheet.title, style="cyan"), ratio=1, no_wrap=True)
     for column in sheet.columns:
         grid.add_column(Text(column), justify="right", no_wrap=True, min_width=6)
-    has_bars = width >= 80 and any(line.size is not None for line in sheet.lines)
+    has_bars = width >= 80 and sheet.has_bars
     if has_bars:
         grid.add_column(width=BAR_WIDTH)
     for line in sheet.lines:

@@ -12,6 +12,7 @@ from shellwrap.history.usage import Usage
 from shellwrap.reports import billed
 from shellwrap.reports.commands import family
 from shellwrap.reports.regret import CALL_TOKENS
+from shellwrap.store import folder
 from shellwrap.store.ledger import Entry, record
 from shellwrap.tokens import estimate
 
@@ -81,6 +82,13 @@ def test_the_proxys_calls_are_priced_by_their_model():
     assert found["dollars"] is None and [row["dollars"] for row in found["by_model"]] == [1, None]
     assert "cost about 30.0k input tokens' worth" in billed.sentence(billed.Totals(billed.calls()))
     assert report("stats", "--since", "2999-01-01")["proxy"]["calls"] == 0
+
+
+def test_a_ledger_of_the_first_release_opens():
+    line = b"\nrun\tmake \\xe9\t/app\tme\tmake\t12\t0\t900\t100\t7\t1750000000000\t."
+    Path(folder.writable("ledger"), "2025-06-15.tsv").write_bytes(line)
+    found = report("stats")
+    assert (found["saved_tokens"], found["cuts"], found["proxy"]["calls"]) == (800, 1, 0)
 
 
 def test_a_cut_is_regretted_once():

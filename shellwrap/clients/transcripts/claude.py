@@ -26,7 +26,7 @@ TYPES = {
     *("assistant", "user", "system", "attachment", "api-request-shape", "progress", "summary"),
     *("api-request", "api-request-blob", "api-request-route", "call-started", "tools-used"),
     *("file-history-snapshot", "queue-operation", "last-prompt", "cost-state", "atis-latch"),
-    *("custom-title", "ai-title", "agent-name", "permission-mode", "pr-link"),
+    *("custom-title", "ai-title", "agent-name", "permission-mode", "pr-link", "mode"),
 }
 KINDS = {"Bash": "shell", "Read": "read", "Grep": "search", "Glob": "search"}
 EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,3})(?:\n|\Z)")

@@ -21,6 +21,7 @@ CASES = Path(__file__).with_suffix(".toml")
 PATIENCE = 900  # seconds
 CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|\(B)")
 NUMBERS = re.compile(r"\d[\d.,:]*(?: ?(?:[mµn]?s|sec|seconds?)\b)?")
+BARS = re.compile(r"([^\w\s])\1{4,}")
 RECALL = re.compile(r"shellwrap recall (\d+)")
 UNPACK = "tar xf ./*.t*gz --strip-components=1 -C ../source"
 FETCH = {
@@ -71,8 +72,11 @@ def prepare(case, work, home):
 
 
 def lines_of(text):
-    """Without colours, overwritten frames, padding and numbers, which are mostly timings."""
-    rows = (row.rstrip("\r").rpartition("\r")[2] for row in CODES.sub("", text).split("\n"))
+    """Without colours, overwritten frames, padding, the length of bars, and numbers."""
+    rows = (
+        row.rstrip("\r").rpartition("\r")[2]
+        for row in BARS.sub(r"\1", CODES.sub("", text)).split("\n")
+    )
     return Counter(filter(None, (" ".join(NUMBERS.sub("0", row).split()) for row in rows)))
 
 
@@ -95,6 +99,7 @@ def run(shell, command, source, work, terminal):
     variables = {
         "PATH": f"{work}/python/bin:{work}/node_modules/.bin:{os.environ['PATH']}",
         "HOME": str(place / "home"),
+        "TMPDIR": str(place),
         "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
         **{"TERM": "xterm-256color", "LANG": "C.UTF-8", "SHELL": "/bin/bash"},
         **{"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "SOURCE_DATE_EPOCH": "0"},
@@ -116,7 +121,7 @@ def run(shell, command, source, work, terminal):
 
     status, text = call(shell, "-c", command)
     for run_id in dict.fromkeys(RECALL.findall(text)):
-        text += "\n" + call("shellwrap", "recall", run_id, "--all")[1]
+        text += "\n" + call("bash", "-c", f"shellwrap recall {run_id} --all | cat")[1]
     return Outcome(status, files_in(folder), lines_of(text))
 
 

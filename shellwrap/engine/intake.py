@@ -100,7 +100,7 @@ def is_binary(start: bytes) -> bool:
         return False
     from shellwrap.shaping.binary import kind_of
 
-    return bool(kind_of(start))
+    return bool(kind_of(start.replace(b"\x1b[m\x0f", b"")))  # how tmux ends a colour
 
 
 def reads_in(command: str, is_plain_diff: bool) -> tuple[bool, bool]:

@@ -71,6 +71,8 @@ def runs_script_or_search(command: str, folder: str, parts: list[Part]) -> bool:
         if program in ("cd", "pushd") and arguments:
             folder = os.path.join(folder, os.path.expanduser(arguments[-1]))
         is_sourced = program in ("source", ".") and bool(arguments)
+        if not is_sourced and any(word.endswith(".sh") for word in arguments):
+            return True  # behind a launcher that we don't know
         name = os.path.expanduser(arguments[0] if is_sourced else program)
         path = os.path.join(folder, name) if is_sourced or "/" in name else name
         if path not in seen and (len(seen) >= MAX_COMMANDS or is_script(path, is_sourced, parts)):

@@ -48,6 +48,13 @@ def test_a_caller_without_a_terminal_type_or_with_shaping_off_gets_a_pipe(given)
     assert shell(KIND, env=os.environ | given).stdout == b"pipe\n"
 
 
+@pytest.mark.parametrize("kind", ["xterm-256color", "screen", "linux"])
+def test_a_script_that_colours_with_tput_does_its_work(kind):
+    need("tput")
+    Path("job").write_text("set -e; for n in 1 2 3; do echo $(tput setaf 2)built$(tput sgr0); done")
+    assert shell("sh job", env=os.environ | {"TERM": kind}).stdout == b"built\n" * 3
+
+
 def test_an_agent_that_gave_a_terminal_keeps_one():
     variables = os.environ | {"TERM": "dumb", "AI_AGENT": "1"}
     assert pexpect.run(f"shellwrap -c '{KIND}'", env=variables) == b"terminal\r\n"
@@ -68,6 +75,7 @@ def test_an_agent_that_gave_a_terminal_keeps_one():
         "echo x | xargs migrate",
         "$PWD/bin/migrate",
         "launcher",
+        "cp bin/migrate m.sh; perl -e 'exec qq(./@ARGV)' m.sh",
         "make -s",
     ],
 )

@@ -12,13 +12,15 @@ LONGEST_CODE = 2100  # bytes; anything longer is text
 MOTIONS = rb"[0-9;]{0,16}[A-HJKfsu]"
 CONTROL_BODY = rb"[0-?]{0,64}[ -/]{0,4}"
 STRING_BODY = rb"[\]P_^][^\a\x1b\n]{0,2048}"  # titles, links, images
-STYLE = rb"\x1b(?:\[(?!%b)%b[@-~]|%b(?:\a|\x1b\\)|[()][0-9A-B]|[=>])" % (
+RESET = rb"\[m\x0f"  # as tmux and the Linux console have it
+STYLE = rb"\x1b(?:%b|\[(?!%b)%b[@-~]|%b(?:\a|\x1b\\)|[()][0-9A-B]|[=>])" % (
+    RESET,
     MOTIONS,
     CONTROL_BODY,
     STRING_BODY,
 )
 MOTION = rb"(\r(?!\n)|\x08|\x1b\[%b|\x1b[78Mc])" % MOTIONS
-UNFINISHED = rb"\x1b(?:\[%b|%b\x1b?|[()])?\Z" % (CONTROL_BODY, STRING_BODY)
+UNFINISHED = rb"\x1b(?:\[m|\[%b|%b\x1b?|[()])?\Z" % (CONTROL_BODY, STRING_BODY)
 
 
 class Renderer:
@@ -54,7 +56,7 @@ class Renderer:
 
     def flush(self) -> bytes:
         """Release everything. A later redraw of the last line starts a new one."""
-        rest = self.undrawn + self.unstyled
+        rest = self.undrawn + self.unstyled.removeprefix(b"\x1b[m")
         self.unstyled = b""
         self.undrawn = b"\r" if rest.endswith(b"\r") else b""
         self.draw(rest.removesuffix(b"\r"))

@@ -19,6 +19,7 @@ from pathlib import Path
 
 CASES = Path(__file__).with_suffix(".toml")
 PATIENCE = 900  # seconds
+PLAIN_RUNS = 6  # at most
 CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|\(B)")
 NUMBERS = re.compile(r"\d[\d.,:]*(?: ?(?:[mµn]?s|sec|seconds?)\b)?")
 BARS = re.compile(r"([^\w\s])\1{4,}")
@@ -152,7 +153,7 @@ def compare(command, source, work, options):
     """Print the verdict, and return the number of lines compared and whether all was the same."""
     ours = run("shellwrap", command, source, work, options.terminal)
     plain = [run("bash", command, source, work, False)]
-    while (found := differences(ours, plain)) and len(plain) < 3:
+    while (found := differences(ours, plain)) and len(plain) < PLAIN_RUNS:
         plain.append(run("bash", command, source, work, False))  # to learn what varies anyway
     count = plain[0].lines.total()
     print(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from shellwrap.request import Request
 
 NO_TERMINAL = {"term=dumb", "shellwrap=off"}
+VIM = {"vi", "vim", "view", "vimdiff"}
 KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 COMMAND_ENDS = {ord(mark): "\n" for mark in ";&()`"} | {ord("|"): "\n|"}
 MAX_COMMANDS = 64  # that are looked up; a longer command line is a script
@@ -29,6 +30,8 @@ MAX_SCRIPT = 8192  # bytes; a longer one is more than a launcher
 def wants_terminal(request: Request, hosted: bool) -> bool:
     """Any word of the command line may name a listed program, so launchers need no list."""
     found = words(request.command)
+    if opens_editor(request.command, found):
+        return True
     is_plain = os.environ.get("TERM", "") in ("", "dumb") or settings.is_shaping_off()
     is_plain |= not NO_TERMINAL.isdisjoint(map(str.lower, found))
     if is_plain and (hosted or not os.isatty(1)):  # a caller's own terminal is what it asked for
@@ -39,6 +42,13 @@ def wants_terminal(request: Request, hosted: bool) -> bool:
     if profiles.names_program(found, parts) or matches(request.command, parts):
         return False
     return not runs_script_or_search(request.command, request.cwd or "", parts)
+
+
+def opens_editor(command: str, found: list[str]) -> bool:
+    """Vim gives up on our terminal, but waits for keys on a pipe for ever."""
+    if any(word.partition("EDITOR=")[2] in VIM for word in found):
+        return True
+    return not VIM.isdisjoint(found) and any(call[0] in VIM for _, call in commands(command))
 
 
 def piped_parts(request: Request) -> list[Part]:

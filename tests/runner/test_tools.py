@@ -81,6 +81,7 @@ def test_a_tools_own_pager_variable_is_overruled(monkeypatch):
     "command",
     [
         "vim 'a b'",
+        "ls && vim 'a b'",
         "git init -q; git -c user.name=n -c user.email=e commit --allow-empty",
         "python3 -c 'import getpass; getpass.getpass()'",
     ],

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
 else:
-    import _signal as signal  # the same functions; the public module's enums would slow every command
+    import _signal as signal  # the public module's enums would slow every command
 
 __all__ = ["ENDING", "IGNORED_BY_PYTHON", "Signals", "die_of", "restore_defaults", "signal"]
 

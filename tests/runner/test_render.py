@@ -130,6 +130,22 @@ def test_any_stream_survives_flushes_and_text_after_it_shows(chunks):
     assert b"the end" in shown + renderer.feed(b"\n\nthe end\n") + renderer.flush()
 
 
+REDRAWS = [b"\r\x1b[" + code for code in b"A 2A 9A 200A B 3B F J K 2K".split()]
+MESSAGES = [b"\rerror: <>\n", b"\rerror: <>", b"\r<>\n"]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from([*REDRAWS, *MESSAGES, b"\r5%\n", b"\r9%", b"\n" * 40, None])))
+def test_no_redraw_loses_an_error_or_a_line_that_is_like_no_other(steps):
+    renderer, shown, printed = Renderer(), b"", []
+    for number, step in enumerate(steps):
+        word = bytes(ord("a") + int(digit) for digit in f"{number:04}")
+        shown += renderer.feed(step.replace(b"<>", word)) if step else renderer.settle(True)
+        printed += [word] * (step in MESSAGES)
+    shown += renderer.flush()
+    assert [word for word in printed if shown.count(word) != 1] == []
+
+
 def test_a_frame_after_a_flush_starts_a_new_line():
     renderer = Renderer()
     assert renderer.feed(b"done\n10%\r") + renderer.settle() == b"done\n"

@@ -18,6 +18,7 @@ WORDS = [
     *("tundra", "upland", "valley", "willow", "größe", "значение", "文件"),
 ]
 MARKER = re.compile(r"\[cut (\d+)(?:-(\d+))?(?::.*)?\]")
+SCATTERED = re.compile(r"\[cut parts of (\d+)-(\d+): .*\]")
 INLINE = re.compile(r"\[cut(?: [^\]]*)?\]")
 MORE = re.compile(rb"\[more: shellwrap recall (.*) \]\n\Z")
 
@@ -158,9 +159,18 @@ def accounted(shown, data):
     """Walk shown lines and markers, which must add up to the output. Returns the numbers of the
     lines that are left out or clipped."""
     lines, hidden, number = data.decode().removesuffix("\n").split("\n"), [], 1
+    scattered_to = 0
     for text in shown.decode().removesuffix("\n").split("\n"):
-        if marker := MARKER.fullmatch(text):
-            assert int(marker[1]) == number, text
+        if number <= scattered_to and not re.fullmatch(r"\[.*\]", text):
+            while not is_form_of(text, lines[number - 1]):
+                hidden.append(number)
+                number += 1
+            assert number <= scattered_to, text
+        if marker := SCATTERED.fullmatch(text):
+            assert int(marker[1]) >= number
+            scattered_to = int(marker[2])
+        elif marker := MARKER.fullmatch(text):
+            assert int(marker[1]) == number or number <= scattered_to, text
             hidden += range(number, (number := int(marker[2] or marker[1]) + 1))
         elif number <= len(lines) and is_form_of(text, lines[number - 1]):
             hidden += [number] if INLINE.search(text) else []

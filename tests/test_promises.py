@@ -69,7 +69,7 @@ def test_shown_text_is_the_commands_own(run, reader):
     text = data.decode()
     for line in shown_for(command, data, status, reader).decode().split("\n"):
         if not (line.startswith("[") and line.endswith("]")):
-            own = re.sub(r" \[\d+\]$", "", line)  # a count beside a file or folder
+            own = re.sub(r" \[\d+ \w+\]$", "", line)  # a count beside a file or folder
             assert all(piece.strip() in text for piece in outputs.INLINE.split(own)), line
 
 
@@ -246,7 +246,7 @@ def test_under_any_cap_a_failed_run_keeps_its_verdict_and_a_cause(rng, reader):
 
 FAULTS = [
     *("engine.shorten.Selection.__init__", "engine.shorten.Selection.with_footer"),
-    *("shaping.sections.select", "shaping.layout.fit", "shaping.job.Job.prepare"),
+    *("shaping.sections.select", "shaping.layout.fit", "engine.shorten.prepare"),
     *("shaping.sieve.Sieve.sift", "shaping.sieve.Sieve.lines", "shaping.binary.leave_out"),
     *("engine.pace.Pace.__init__", "engine.pace.Pace.is_late", "shaping.repeats.showing_of"),
     *("store.runs.Run.add", "store.runs.Run.commit", "store.notes.Notebook.update"),

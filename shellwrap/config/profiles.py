@@ -37,7 +37,7 @@ def read_shipped(path: str) -> Table:
     from shellwrap.config import schema  # noqa: PLC0415 - tomllib, regex
 
     with open(path, "rb") as file:
-        return schema.parse(path, file.read(), schema.PROFILE)
+        return schema.parse(path, file.read(), schema.SHIPPED_PROFILE)
 
 
 last: tuple[object, list[Part]] = None, []  # an audit asks for each command, and may write no cache

@@ -169,17 +169,22 @@ EXAMPLE = table(
         "hides": TEXTS,
     }
 )
-PROFILE = table(
-    {
-        "command": PATTERNS,
-        "detect": TEXTS,
-        "programs": TEXTS,
-        "terminal": flag,
-        "error": PATTERNS,
-        **SECTIONS["output"],
-        "examples": list_of(EXAMPLE),
-    }
+PROFILE_KEYS: dict[str, Check] = {
+    "command": PATTERNS,
+    "detect": TEXTS,
+    "programs": TEXTS,
+    "terminal": flag,
+    "error": PATTERNS,
+    **SECTIONS["output"],
+    "examples": list_of(EXAMPLE),
+}
+FORMS = (
+    *("prefix", "logged", "progress", "passed", "started", "group", "after_list", "verdict"),
+    *("section", "title", "message", "error", "finding", "rule", "heading", "note", "trace"),
+    *("chained", "frame", "library", "quoting", "source", "pointed"),
 )
+PROFILE = table(PROFILE_KEYS)
+SHIPPED_PROFILE = table(PROFILE_KEYS | {"forms": table(dict.fromkeys(FORMS, TEXTS))})
 CONFIG = table(
     {name: table(keys) for name, keys in SECTIONS.items()}
     | {"profiles": profiles, "prices": prices}

@@ -24,7 +24,6 @@ class Segment:
         self.unstored = b""  # what the disk had no room for
         self.newlines = 0
         self.size = 0
-        self.looked = 0
         self.scale = 1
         self.run: Run | None = None
         self.sieve: Sieve | None = None
@@ -89,13 +88,6 @@ class Segment:
         self.sieve = sieve_for(self.request, bytes(self.held[:SAMPLE]))
         self.sieve.feed(bytes(self.held))
         del self.held[HELD_BYTES:]
-
-    def fresh(self) -> bytes:
-        """What is new since the last call, or of a flood, its unusual lines."""
-        if self.sieve:
-            return self.sieve.fresh()
-        start, self.looked = self.looked, self.held.rfind(b"\n") + 1
-        return bytes(self.held[start:])
 
     def unshaped(self) -> Iterator[bytes]:
         if not (self.run and self.sieve) or self.size == len(self.held):

@@ -5,15 +5,18 @@ Nothing here reads a clock, the environment, the ledger or a memory. Callers sto
 
 from __future__ import annotations
 
+import os
+
 from shellwrap.config import profiles
 from shellwrap.engine.reading import cap, position
 from shellwrap.engine.segment import Segment
 from shellwrap.formats.terminal.render import Renderer
 from shellwrap.policy.rules import Rules
 from shellwrap.request import SHORT, Request
-from shellwrap.shaping import binary, layout, report, sections, settings
+from shellwrap.shaping import binary, kinds, layout, report, sections, settings
+from shellwrap.shaping.active import ActiveProfiles
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import Line, decode, encode, split
+from shellwrap.shaping.lines import Line, Why, decode, encode, split
 from shellwrap.shell import intent
 from shellwrap.shell.intent import Kind
 from shellwrap.shell.parse import parse
@@ -25,7 +28,8 @@ if TYPE_CHECKING:
 
     from shellwrap.store.notes import Notes
 
-FOOTER = 90  # characters, at most
+FOOTER = 81  # characters at most, besides our program's name
+STILL_RUNNING = b"[the command is still running]\n"
 FOOTER_TOKENS = 15
 UNSHAPED = ("piped", profiles.GENERAL)  # profiles that say nothing of a tool's output
 DATA = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
@@ -67,13 +71,14 @@ def shorten(
     if not shortened:
         return whole(text if isinstance(text, bytes) else b"".join(segment.unshaped()), notes)
     shortened.lines = selection.lines
-    shortened.profile = "+".join(sorted(selection.job.active.difference(UNSHAPED)))
+    shortened.profile = "+".join(sorted(selection.job.profiles.names.difference(UNSHAPED)))
     return shortened
 
 
 def prepare(request: Request) -> None:
     """Do what needs no output yet."""
-    Selection(Segment(request, save=False), request, None, Earlier()).job.prepare()
+    job = Selection(Segment(request, save=False), request, None, Earlier()).job
+    report.select(split(b"FAIL: sample\n1 failed\n"), job)
 
 
 def whole(data: bytes, notes: bytes) -> Shortened:
@@ -110,23 +115,24 @@ class Selection:
             room.rows = room.rows and max(room.rows - earlier.lines, room.rows // 4, 1)
         self.lines: list[Line] = []
         self.steps = intent.steps(request.command)
+        self.has_head = not earlier.size  # these lines are the first that the command printed
+        self.footer_size = FOOTER + len(reader.program) + len(STILL_RUNNING) * (exit_code is None)
+        parts = profiles.parts(request.config, save=request.store)
         self.job = Job(
-            request.command,
             self.steps,
-            profiles.parts(request.config, save=request.store),
-            failed=bool(exit_code),
-            cap=room.size - FOOTER,
+            ActiveProfiles(request.command, parts, request.profile),
+            exit_code=exit_code,
+            cap=room.size - self.footer_size,
             budget=request.budget,
-            profile=request.profile,
+            spent=earlier.tokens,
+            cwd=request.cwd,
             skipped=Skips(request).over,
         )
-        self.job.is_live = exit_code is None
-        self.job.spent, self.job.has_head = earlier.tokens, not earlier.size
 
     def shorten(self, notes: bytes) -> Shortened | None:
         """None if the output must be passed on as it is."""
         data, sieve = bytes(self.segment.held), self.segment.sieve
-        binary_kind = binary.kind_of(data[: binary.SNIFF]) if self.job.has_head else ""
+        binary_kind = binary.kind_of(data[: binary.SNIFF]) if self.has_head else ""
         if self.request.reader.may_parse and (binary_kind or not self.is_finished_work(data)):
             return None
         if binary_kind and len(self.steps) == 1 and not self.job.failed:
@@ -137,14 +143,17 @@ class Selection:
         self.lines = sieve.lines() if sieve else split(data)
         self.select(binary.leave_out(self.lines, data, self.segment.size))
         if sieve:
-            self.job.matcher.problems += sieve.problems()
+            self.job.profiles.matcher.problems += sieve.problems()
         self.fold()
-        problems = dict.fromkeys(self.job.matcher.problems)
+        problems = dict.fromkeys(self.job.profiles.matcher.problems)
         return self.lay_out(data, encode("".join(f"{it}\n" for it in [*problems][:2])) + notes)
 
     def is_finished_work(self, data: bytes) -> bool:
-        sieve = self.segment.sieve
-        return report.is_finished_work(sieve.lines() if sieve else split(data), self.job)
+        asked, sieve = {step.kind for step in self.steps}, self.segment.sieve
+        if not asked <= {Kind.WORK, Kind.OTHER, Kind.ECHO}:
+            return False
+        lines = sieve.lines() if sieve else split(data)
+        return report.is_finished_work(lines, self.job, is_named=Kind.WORK in asked)
 
     def is_oversized_read(self) -> bool:
         step, *others = self.steps
@@ -158,7 +167,11 @@ class Selection:
         from shellwrap.formats.outline.outline import outline
 
         found = outline(step.text, data, self.job.cap, size=self.segment.size)
-        is_fit = found and self.room.less(b"", FOOTER, 1).holds(found) and is_shorter(found, data)
+        is_fit = (
+            found
+            and self.room.less(b"", self.footer_size, 1).holds(found)
+            and is_shorter(found, data)
+        )
         return found if is_fit else None
 
     def select(self, lines: list[Line]) -> None:
@@ -172,7 +185,7 @@ class Selection:
                 screen = decode(renderer.feed(encode(line.text)) + renderer.flush())
                 line.text = screen.replace("\n", " ")
         self.job.failed = False
-        settings.select(lines, self.job, sections.select_by_content, is_owed=False)
+        settings.select(lines, self.job, kinds.select_by_content, honours_reads=False)
 
     def fold(self) -> None:
         if not (showings := self.showings):
@@ -182,28 +195,26 @@ class Selection:
         repeats.fold(self.lines, showings, self.request, self.place())
 
     def place(self) -> tuple[str, int]:
-        if not self.job.has_head:
+        if not self.has_head:
             return "", 0
         return position.of_read(self.request.command, self.steps, self.request.cwd)
 
     def lay_out(self, data: bytes, notes: bytes) -> Shortened:
         total, run = self.lines[-1].number, self.segment.run
         stored = run.lines if run and not run.is_whole else total
-        layout.fill_small_gaps(self.lines)
         room, place = self.room.less(notes), self.place()
-        closing = FOOTER + len(position.rest_of(place, total, total))
+        closing = self.footer_size + len(position.rest_of(place, total, total))
         layout.clip_to_fit(self.lines, room.less(b"", closing))
         if self.segment.sieve:
             self.segment.sieve.mark_shortened(self.lines)
-        page = layout.fit(self.lines, total, stored, room, closing, self.job.worth)
+        page = layout.fit(self.lines, total, stored, room, closing)
         stop = layout.first_over_cap(self.lines)
         text = encode(page.text()) + (position.rest_of(place, stop, total) if stop else b"")
         is_whole = len(data) == self.segment.size
         if is_whole and room.holds(data) and not is_shorter(text, data, bool(page.gaps)):
             self.lines = split(data) if self.segment.sieve else self.lines
             for line in self.lines:
-                line.keep(line.reason if line.shown == line.text else "too little to gain")
-                line.partial = False
+                line.keep(line.reason if line.shown == line.text else Why.SMALL_GAP)
             return whole(data, notes)
         return self.with_footer(text + notes, page.gaps) if page.gaps else Shortened(text + notes)
 
@@ -211,7 +222,8 @@ class Selection:
         """With no gaps listed, all of the output is left out."""
         run = self.segment.as_stored()
         rest = "the rest" if run.is_whole else f"what the store's cap kept, to line {run.lines}"
-        footer = f"[shellwrap recall {run.id} shows {rest}]\n".encode()
+        text += STILL_RUNNING * self.job.is_live
+        footer = os.fsencode(f"[{self.request.reader.program} recall {run.id} shows {rest}]\n")
         return Shortened(text + footer, gaps or [(1, run.lines + 1)], run.id)
 
 

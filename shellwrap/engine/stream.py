@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MAX_IMAGE = 20 * 1024**2  # bytes
 SLOW_TO_LOAD = (
     *("re", "shellwrap.shaping.forms", "shellwrap.shaping.report", "shellwrap.engine.shorten"),
-    *("regex", "shellwrap.engine.pace", "shellwrap.shaping.repeats"),
+    *("shellwrap.shaping.passages", "shellwrap.engine.pace", "shellwrap.shaping.repeats"),
 )
 
 

@@ -33,7 +33,8 @@ def kind_of(start: bytes) -> str:
     known = next((kind for magic, kind in SIGNATURES.items() if sample.startswith(magic)), "")
     if known and (controls or b"\0" in sample):
         return known
-    if not is_dense:
+    is_separated = len({*CONTROLS}.intersection(sample)) <= 2 and b"\0" not in sample
+    if not is_dense or (is_separated and controls < len(sample) / 2):
         return ""
     return "tar archive" if sample[257:262] == b"ustar" else "unknown type"
 
@@ -41,7 +42,7 @@ def kind_of(start: bytes) -> str:
 def leave_out(lines: list[Line], data: bytes, size: int) -> list[Line]:
     """Cut a long stretch of binary amid text, and return the text. `data` starts the `size`
     bytes that the lines stand for."""
-    from shellwrap.shaping.lines import encode  # noqa: PLC0415 - tree-sitter
+    from shellwrap.shaping.lines import Why, encode  # noqa: PLC0415 - tree-sitter
 
     if len(data) == size and len(data) - len(data.translate(None, CONTROLS + b"\0")) < 30:
         return lines
@@ -56,11 +57,11 @@ def leave_out(lines: list[Line], data: bytes, size: int) -> list[Line]:
     if size < 1000 or len(found) < len(stretch) / 2 or not (kind := kind_of(sample)):
         return lines
     for line in stretch:
-        line.cut("binary")
+        line.cut(Why.BINARY)
     last = stretch[-1]
     words = junk.split(last.text[-300:])[-1]
     if len(words) > 20:  # the next program began to print where the data ended
-        last.keep("text after binary", f"[cut {len(last.text) - len(words)} chars]{words}")
+        last.keep(Why.ANSWER, f"[cut {len(last.text) - len(words)} chars]{words}")
         last.partial, size = True, size - len(encode(words)) - 1
     least = "at least " * bool(first)  # after text, it was rendered as if it were text
     stretch[0].note = f"binary output: {kind}, {least}{size} bytes"

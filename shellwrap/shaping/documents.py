@@ -10,11 +10,12 @@ from itertools import accumulate, groupby
 from typing import Any
 
 from shellwrap.shaping import records
-from shellwrap.shaping.lines import Line, keep_all, size, tokens
+from shellwrap.shaping.lines import Line, Why, keep_all, size, tokens
 
 Cut = tuple[int, int, str]  # start, end, note
 
 MAX_DEPTH = 12  # deeper values are shown or cut whole
+LONG_TEXT = 500  # characters that are shown of a much longer string
 SPACE = re.compile(r"[\s,:]*")
 DECODER = json.JSONDecoder(strict=False)
 OUTCOME = re.compile(
@@ -87,7 +88,7 @@ def plan(text: str, cost: int, budget: int, is_reply: bool) -> list[Cut]:
     keys = {member.key for member in members}
     if is_reply and "id" in keys and keys & {"url", "html_url", "web_url", "state", "created_at"}:
         return list(runs(members, [not is_outcome(member) for member in members], "keys"))
-    return list(cuts_within(text, 0, budget, 0)) if cost > budget else []
+    return list(cuts_within(text, 0, budget // 3, 0)) if cost > budget else []
 
 
 def is_outcome(member: Member) -> bool:
@@ -112,8 +113,16 @@ def cuts_within(text: str, start: int, budget: int, depth: int) -> Iterator[Cut]
     cuts = list(runs(members, unwanted, unit if is_table else ""))
     yield from cuts
     for member, is_cut in zip(members, unwanted, strict=True):
-        if not is_cut and member.end - member.value_start > 200:
+        if not is_cut and is_long_text(member):
+            left_out = member.end - member.value_start - LONG_TEXT
+            yield member.value_start + LONG_TEXT - 20, member.end - 20, f"{left_out} chars"
+        elif not is_cut and member.end - member.value_start > 200:
             yield from cuts_within(text, member.value_start, budget, depth + 1)
+
+
+def is_long_text(member: Member) -> bool:
+    is_long = isinstance(member.value, str) and member.end - member.value_start > 2 * LONG_TEXT
+    return is_long and not member.key.lower().startswith(records.COMMENT_KEYS)
 
 
 def is_filler(member: Member) -> bool:
@@ -133,7 +142,7 @@ def runs(members: list[Member], unwanted: list[bool], unit: str) -> Iterator[Cut
 
 def apply(lines: list[Line], cuts: list[Cut]) -> None:
     """Whole lines that a cut covers become a gap; within a line, a marker takes its place."""
-    keep_all(lines, "JSON")
+    keep_all(lines, Why.ANSWER)
     cuts.sort(reverse=True)
     offset = 0
     for line in lines if cuts else ():  # a document that is shown whole is not touched
@@ -151,7 +160,7 @@ def apply(lines: list[Line], cuts: list[Cut]) -> None:
             cuts.pop()
         pieces.append(text[at - offset :])
         if at > begin and not any(pieces[::2]):
-            line.cut("like the items shown, or empty")
+            line.cut(Why.OVER_BUDGET)
             line.note = ", ".join(filter(None, notes))
         else:
             line.shown, line.partial = "".join(pieces), at > begin

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
-from shellwrap.shaping.lines import Line, tokens
-
-BUDGET = 3000  # tokens
+from shellwrap.shaping.lines import Line, Why, tokens
 
 
 def leave_out_skipped(
@@ -24,7 +22,7 @@ def leave_out_skipped(
         if is_skipped:
             counts: Counter[str | None] = Counter()
             for line, path in members:
-                line.cut("skipped folder")
+                line.cut(Why.SKIPPED)
                 counts[covers[path]] += line.alike
                 gone.add(line.number)
             notes = [f"{count} in {cover}" for cover, count in counts.most_common(12)]
@@ -43,13 +41,3 @@ def share(groups: Sequence[Sequence[Line]], budget: int) -> set[int]:
             break
         chosen.add(line.number)
     return chosen
-
-
-def announce(lines: Sequence[Line], text: str) -> None:
-    """One marker stands for every gap in these lines, whose groups carry their own counts."""
-    for line in lines:
-        line.counted = line.shown is None
-    for line, below in pairwise(lines):
-        below.follows_counted = below.number > line.number + 1
-    marker = f"[cut parts of {lines[0].number}-{lines[-1].number}: {text}]"
-    lines[0].heading = f"{marker}\n{lines[0].heading}".rstrip("\n")

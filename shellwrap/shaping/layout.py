@@ -6,11 +6,19 @@ from bisect import bisect
 from collections.abc import Callable, Container
 from itertools import accumulate
 
-from shellwrap.shaping.lines import MARKER_TOKENS, Line, encode, tokens
+from shellwrap.shaping.lines import ROUTINE, Line, Why, Worth, encode
 
 Span = tuple[int, int]  # line numbers, inclusive
 
-OVER_CAP = "over the client's cap"
+LARGE_GAP = 4096  # characters, from which a marker gives the size
+NAMED = (
+    Why.PASS,
+    Why.LIBRARY,
+    Why.ROUTINE,
+    Why.ALIKE,
+    Why.SAME_CAUSE,
+    Why.MARKUP,
+)  # a marker says these
 
 
 class Page:
@@ -23,6 +31,7 @@ class Page:
         self.stored = stored
         self.start = 1  # the first line that is neither shown nor marked yet
         self.notes: list[str] = []
+        self.left_out: list[Line] = []  # those of the open gap that are at hand
         self.is_counting = True  # the marker that stands for counted lines is on the page
         for line in lines:
             if line.heading.startswith("[cut "):
@@ -38,6 +47,7 @@ class Page:
             self.leave_out(self.start, line.number - 1)
         if line.shown is None and not (line.counted and self.is_counting):
             self.notes += filter(None, [line.note])
+            self.left_out.append(line)
             return
         self.close_gap(line.number - 1)
         self.parts += filter(None, [line.heading])
@@ -50,11 +60,12 @@ class Page:
     def close_gap(self, end: int) -> None:
         if self.start <= end:
             span = f"{self.start}-{end}" if self.start < end else f"{end}"
+            self.notes = self.notes or contents(self.left_out, end - self.start + 1)
             if end > self.stored:
                 self.notes.append(f"not stored past line {self.stored}")
             self.parts.append(f"[cut {span}{': ' * bool(self.notes)}{'; '.join(self.notes)}]")
             self.leave_out(self.start, end)
-        self.notes = []
+        self.notes, self.left_out = [], []
 
     def leave_out(self, start: int, end: int) -> None:
         if self.gaps and self.gaps[-1][1] + 1 >= start:
@@ -67,23 +78,17 @@ class Page:
         return "".join(part + "\n" for part in self.parts)
 
 
-def fill_small_gaps(lines: list[Line]) -> None:
-    """A marker never outweighs its gap."""
-    gap: list[Line] = []
-    last = 0
-    for line in [*lines, None]:
-        if line and line.shown is None and not line.counted:
-            gap.append(line)
-            continue
-        is_whole = gap and (line.number if line else gap[-1].number + 1) - last - 1 == len(gap)
-        if is_whole and len(gap) < 12 and not any(member.reason[:4] == "drop" for member in gap):
-            text = "\n".join(member.text[:200] for member in gap)
-            cost = MARKER_TOKENS + 4 + tokens("".join(member.note for member in gap))
-            if len(text) < 200 and tokens(text) <= cost:
-                for member in gap:
-                    member.keep("shorter than its marker")
-                    member.note = ""
-        gap, last = [], line.number if line else 0
+def contents(lines: list[Line], count: int) -> list[str]:
+    """What a gap of `count` lines holds, if one word says it all, and its size if that is large."""
+    if len(lines) < count:
+        return [f"{count} lines"] * (count > 100)
+    reasons = {line.reason for line in lines if line.text.strip()}
+    if len(reasons) > 1 and reasons <= ROUTINE:
+        reasons = {Why.ROUTINE}
+    words = [reason.value for reason in NAMED if {reason} == reasons and count > 2]
+    size = sum(len(line.text) + 1 for line in lines)
+    words += [f"{size // 1024} KB"] * (size >= LARGE_GAP)
+    return [", ".join(words)] if words else []
 
 
 class Room:
@@ -101,16 +106,14 @@ class Room:
         return self.size_of(text) <= self.size and rows <= (self.rows or rows)
 
 
-def fit(
-    lines: list[Line], total: int, stored: int, room: Room, closing: int, worth: dict[int, float]
-) -> Page:
+def fit(lines: list[Line], total: int, stored: int, room: Room, closing: int) -> Page:
     """Lay the lines out, giving up the least valuable and then the last until the client would
     cut nothing. `closing` is the size of the two lines that may follow a page with gaps."""
     page, tight = Page(lines, total, stored), room.less(b"", closing, 2)
     if (tight if page.gaps else room).holds(encode(page.text())):
         return page
     ranked = [line for line in lines if line.shown is not None or line.heading or line.note]
-    ranked.sort(key=lambda line: (-value(line, worth), line.number))
+    ranked.sort(key=lambda line: (-value(line), line.number))
 
     def with_best(count: int) -> Page:
         return Page(lines, total, stored, set(ranked[count:]))
@@ -121,7 +124,7 @@ def fit(
     )
     page = with_best(count)
     for line in ranked[count:]:
-        line.cut(OVER_CAP)
+        line.cut(Why.OVER_CAP)
     return page
 
 
@@ -134,14 +137,14 @@ def clip_to_fit(lines: list[Line], room: Room) -> None:
                 line.clip(max(room.size, 0) // 2 * len(line.shown) // size)
 
 
-def value(line: Line, worth: dict[int, float]) -> float:
+def value(line: Line) -> int:
     """What was asked for outranks a report's context, and a heading outlasts its lines."""
-    return max(worth.get(line.number, 55), 58 * line.pinned, 80 * bool(line.heading))
+    return max(line.worth, Worth.PINNED * line.pinned, Worth.HEADING * bool(line.heading))
 
 
 def first_over_cap(lines: list[Line]) -> int | None:
     """The first line of a read that the cap has kept from the reader."""
     for expected, line in enumerate(lines, 1):
-        if line.exact and (line.number > expected or line.reason == OVER_CAP):
+        if line.exact and (line.number > expected or line.reason is Why.OVER_CAP):
             return expected
     return None

@@ -2,9 +2,59 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from enum import Enum, IntEnum
+
 from shellwrap.tokens import estimate
 
 MARKER_TOKENS = 7
+
+
+class Why(Enum):
+    """The reason for a line's fate. Its text is only ever printed."""
+
+    READ = "read"
+    ASKED = "asked for"
+    HEADING = "heading"
+    ANSWER = "answer"
+    END = "at an end of the output"
+    KIND = "first of its kind"
+    RARE = "rare"
+    VERDICT = "verdict"
+    CAUSE = "shows a cause"
+    PASSAGE = "near a late error"
+    READY = "ready line"
+    KEEP = "a profile keeps it"
+    SMALL_GAP = "too little to gain"
+
+    PASS = "passing tests"
+    LIBRARY = "library frames"
+    ROUTINE = "routine lines"
+    ALIKE = "more lines of this form"
+    SAME_CAUSE = "like those shown"
+    DETAIL = "detail of a failure"
+    OVER_BUDGET = "over the budget"
+    OVER_CAP = "over the client's cap"
+    DROP = "a setting drops it"
+    SKIPPED = "skipped folder"
+    GENERATED = "generated file"
+    MARKUP = "markup"
+    BINARY = "binary"
+    REPEAT = "shown before"
+
+
+ROUTINE = frozenset((Why.PASS, Why.LIBRARY, Why.ROUTINE, Why.ALIKE))
+
+
+class Worth(IntEnum):
+    """Which shown lines stay longest when the client's cap can't hold them all."""
+
+    CONTEXT = 0
+    ASKED = 1
+    PINNED = 2
+    HEADING = 3
+    GIST = 4  # a failure's name, message or place
+    VERDICT = 5
 
 
 def encode(text: str) -> bytes:
@@ -35,6 +85,7 @@ class Line:
         "shown",
         "text",
         "title",
+        "worth",
     )
 
     def __init__(self, number: int, text: str, alike: int = 1) -> None:
@@ -42,22 +93,23 @@ class Line:
         self.text = text
         self.alike = alike  # how many lines of a sieved output it stands for
         self.shown: str | None = None  # the text to print, or None for a gap
-        self.reason = "routine"
+        self.reason = Why.OVER_BUDGET
+        self.worth = Worth.ASKED
         self.partial = False  # part of the text is left out
         self.exact = False  # asked for byte for byte
         self.pinned = False  # stays when the client's cap or a re-run takes others away
         self.counted = False  # left out, under a marker that a selector wrote itself
         self.follows_counted = False  # so are the sieved lines just above it
         self.reported = False  # part of a report, as opposed to something asked for
-        self.title = False  # names a failure
+        self.title = ""  # the name of the failed test that it starts
         self.heading = ""  # printed above: a shared prefix, or our own words
         self.note = ""  # our own words: printed below, or in the marker if the line is left out
 
-    def keep(self, reason: str, shown: str | None = None) -> None:
+    def keep(self, reason: Why, shown: str | None = None) -> None:
         self.shown = self.text if shown is None else shown
-        self.reason = reason
+        self.reason, self.partial = reason, False
 
-    def cut(self, reason: str) -> None:
+    def cut(self, reason: Why) -> None:
         self.shown, self.reason, self.partial = None, reason, False
 
     def clip(self, limit: int, focus: int = 0) -> None:
@@ -84,12 +136,12 @@ def split(data: bytes) -> list[Line]:
     return [Line(number, text) for number, text in enumerate(texts, 1)]
 
 
-def keep_all(lines: list[Line], reason: str) -> None:
+def keep_all(lines: Iterable[Line], reason: Why) -> None:
     for line in lines:
         line.keep(reason)
 
 
-def size(lines: list[Line]) -> int:
+def size(lines: Iterable[Line]) -> int:
     """Tokens in the lines as the command printed them."""
     return tokens("\n".join(line.text for line in lines))
 

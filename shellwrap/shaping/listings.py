@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from itertools import groupby
 
-from shellwrap.shaping import forms, groups, marks, templates
+from shellwrap.shaping import answers, forms, gaps, groups, marks, report, templates, weights
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import MARKER_TOKENS, Line, keep_all, shown_size, tokens
+from shellwrap.shaping.lines import MARKER_TOKENS, Line, Why, keep_all, shown_size, tokens
+from shellwrap.shaping.rows import read_rows
 
 PATH = re.compile(r"[^\s:]*/[^\s:]+")
 BRANCH = re.compile(r"(?:[│|] +| |\xa0)*(?:[├└]─[─┬]?|[|`+\\]-[-+]) ")
@@ -25,8 +26,8 @@ def is_tree(lines: list[Line]) -> bool:
 
 
 def select(lines: list[Line], job: Job, limited: bool) -> None:
-    keep_all(lines, "listing")
-    budget = job.budget_or(groups.BUDGET)
+    keep_all(lines, Why.ANSWER)
+    budget = job.budget_or(weights.WHOLE_ANSWER)
     if limited:
         print_folders_once([line for line in lines if is_path(line)])
     elif is_tree(lines):
@@ -35,6 +36,9 @@ def select(lines: list[Line], job: Job, limited: bool) -> None:
         select_paths([line for line in lines if is_path(line)], job, budget)
     else:
         select_sections(lines, job, budget)
+    gaps.close_small_gaps(lines)
+    for line in lines:
+        report.clip_generated(line)
 
 
 def folder_of(line: Line) -> str:
@@ -67,11 +71,11 @@ def select_paths(paths: list[Line], job: Job, budget: int) -> None:
         line.heading = line.note = ""
     folders = by_folder(paths, budget)
     for folder, members in folders.items():
-        members[0].heading = f"{folder or './'} [{sum(line.alike for line in members)}]"
+        members[0].heading = f"{folder or './'} [{sum(line.alike for line in members)} entries]"
         members[0].pinned = True
         budget -= tokens(members[0].heading)
         for line in members:
-            line.keep("listing", " " + line.text[len(folder) :])
+            line.keep(Why.ANSWER, " " + line.text[len(folder) :])
     # Only names that directly follow their folder's heading can stand under it.
     leading = [
         [line for at, line in enumerate(members) if line.number == members[0].number + at]
@@ -80,8 +84,8 @@ def select_paths(paths: list[Line], job: Job, budget: int) -> None:
     chosen = groups.share(leading, budget * 2 // 3)
     for line in paths:
         if line.number not in chosen:
-            line.cut("over the budget")
-    groups.announce(paths, "every folder follows with its count of entries")
+            line.cut(Why.OVER_BUDGET)
+    gaps.announce(paths, "every folder follows with its count of entries")
 
 
 def by_folder(paths: list[Line], budget: int) -> dict[str, list[Line]]:
@@ -101,8 +105,8 @@ def fold_series(lines: list[Line]) -> None:
         members = list(run)
         if len(members) >= NUMBERED_SERIES and shown_size(members) > 400:
             for line in members[3:-1]:
-                line.cut("one of a numbered series")
-            members[3].note = f"{sum(line.alike for line in members[3:-1])} alike"
+                line.cut(Why.ALIKE)
+            members[3].note = f"{sum(line.alike for line in members[3:-1])} more names like these"
 
 
 def select_sections(lines: list[Line], job: Job, budget: int) -> None:
@@ -116,19 +120,21 @@ def select_sections(lines: list[Line], job: Job, budget: int) -> None:
         sections[-1].append(line)
         entries.append((line, folder if " " not in folder else ""))
         if FILLER.match(line.text[:200]):
-            line.cut("says nothing of the folder's entries")
+            line.cut(Why.ROUTINE)
     gone = groups.leave_out_skipped(entries, lambda path: job.skipped(path) if path else None)
     if shown_size(lines) > budget:
         fold_series([line for line in lines if line.number not in gone])
-    if shown_size(lines) > budget:
+    if shown_size(lines) > budget and len(sections) == 1:
+        for line in lines:
+            line.cut(Why.OVER_BUDGET)
+            line.note = ""
+        answers.select(read_rows(lines, job.profiles), job, job.budget_or(weights.CUT_ANSWER))
+    elif shown_size(lines) > budget:
         shown = [[line for line in section if line.shown is not None] for section in sections]
         chosen = groups.share(shown, budget - MARKER_TOKENS * min(len(sections), 100))
-        # A size that stands out is what a listing of sizes is for.
-        sizes = [{0: line.text.split(maxsplit=1)[0] if line.text.strip() else ""} for line in lines]
-        chosen.update(lines[at].number for at in templates.odd_records(sizes)[:10])
         for line in lines[:-2]:
             if line.shown and line.number not in chosen and not is_trouble(line):
-                line.cut("over the budget")
+                line.cut(Why.OVER_BUDGET)
 
 
 def select_tree(lines: list[Line], job: Job, budget: int) -> None:
@@ -150,7 +156,7 @@ def select_tree(lines: list[Line], job: Job, budget: int) -> None:
         if budget < 0 and turn > 1:
             for line in level:
                 if not is_trouble(line):
-                    line.cut("too deep for the budget")
+                    line.cut(Why.OVER_BUDGET)
 
 
 def is_trouble(line: Line) -> bool:

@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
-from shellwrap.shaping import forms, marks, templates
+from shellwrap.shaping import forms, marks, templates, weights
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import Line, size, tokens
+from shellwrap.shaping.lines import Line, Why, tokens
 
 Record = Mapping[Any, str]
 
-BUDGET = 1000  # tokens; data of this size is shown whole
 MIN_RECORDS = 12
 COMMENT_KEYS = ("body", "comment", "text", "content", "description", "review", "note", "notes")
 
@@ -45,46 +44,56 @@ def are_comments(records: Sequence[Record]) -> bool:
     )
 
 
-def sample(records: Sequence[Record], costs: Sequence[int], budget: int) -> dict[int, str]:
-    """The positions to show, each with its reason."""
-    chosen = {0: "sample"}
+def sample(records: Sequence[Record], costs: Sequence[int], budget: int) -> set[int]:
+    """The positions to show."""
+    chosen = {0}
     budget -= costs[0]
     troubles: dict[str, int] = {}
     for at, record in enumerate(records):
         if found := forms.TROUBLE.findall(" ".join(record.values())[:2000].lower()):
             troubles.setdefault(" ".join(found), at)
-    wanted = [(at, "mentions a failure") for at in list(troubles.values())[:6]]
-    wanted += [(at, "differs from the other items") for at in templates.odd_records(records)]
-    for at, why in wanted:
+    for at in [
+        *list(troubles.values())[:6],
+        *templates.odd_records(records),
+        *each_category(records),
+    ]:
         if at not in chosen and budget > 0:
-            chosen[at] = why
+            chosen.add(at)
             budget -= costs[at]
     for at in (len(records) - 1, 1):
         if at not in chosen and costs[at] < min(budget, 120):
-            chosen[at] = "sample"
+            chosen.add(at)
     return chosen
+
+
+def each_category(records: Sequence[Record]) -> Iterator[int]:
+    """The first record with each value of a field that has few values, all of them words."""
+    for key in list(records[0])[:40]:
+        firsts = {records[at].get(key, ""): at for at in reversed(range(len(records)))}
+        if len(firsts) <= weights.CROWD and not any(value[:1].isdigit() for value in firsts):
+            yield from firsts.values()
 
 
 def select(lines: list[Line], job: Job) -> bool:
     """False, with the lines untouched, if they are not rows of data."""
-    budget = job.budget_or(BUDGET)
-    if len(lines) < MIN_RECORDS or size(lines) <= budget:
+    budget = job.budget_or(weights.CUT_ANSWER)
+    if len(lines) < MIN_RECORDS:
         return False
     rows = json_rows(lines) or csv_rows(lines)
     if not rows:
         return False
     members, records = [line for line, _ in rows], [record for _, record in rows]
     for line in lines:
-        line.keep("not a row of the data")
+        line.keep(Why.ANSWER)
     if are_comments(records):
         return True
     chosen = sample(records, [min(tokens(line.text), 200) for line in members], budget)
     for at, line in enumerate(members):
         if at in chosen:
-            line.keep(chosen[at])
+            line.keep(Why.RARE)
             line.clip(800, marks.focus(line.text))
         else:
-            line.cut("like the items shown")
+            line.cut(Why.ALIKE)
     total = lines[-1].number - lines[0].number + 1 - (len(lines) - len(members))
     members[0].note = f"{total} rows; those shown are a sample and the ones that differ"
     return True

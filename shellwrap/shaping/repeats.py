@@ -11,8 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from shellwrap.request import Request
-from shellwrap.shaping.blocks import title_name
-from shellwrap.shaping.lines import Line, encode, shown_size
+from shellwrap.shaping.lines import Line, Why, encode, shown_size
 from shellwrap.shaping.volatile import without_addresses
 from shellwrap.shell.numbering import numbered_steps
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 LINE_NUMBER = re.compile(r" *(\d{1,9})[\t:→-]")
 PADDED_NUMBER = re.compile(r"(?=[ \d]{6}\t) +(\d+)\t")  # as few files have it in their own text
-REPEAT = "shown before"
 # The claim of a fold, as a marker words it. Without a label it means the command's own last run,
 # or the one label that the text has named.
 CLAIM = re.compile(r"as in the last run|as shown before(?: by this command| by `(.+?)`(?=[;\]]))?")
@@ -71,7 +69,7 @@ def report_keys(lines: list[Line]) -> dict[int, int]:
     keys, title, above = {}, "", ""
     for line in lines:
         if line.reported and line.title:
-            title, above = title_name(line.text), ""
+            title, above = line.title, ""
         if line.reported and was_chosen(line):
             keys[line.number] = checksum(without_addresses(f"{title}\n{above}\n{line.text}"))
         above = line.text
@@ -93,7 +91,7 @@ def showing_of(lines: list[Line], request: Request, label: str) -> Showing:
 
 
 def was_chosen(line: Line) -> bool:
-    return line.shown is not None or line.reason == REPEAT
+    return line.shown is not None or line.reason is Why.REPEAT
 
 
 def fold(
@@ -167,7 +165,7 @@ def span_in_file(run: list[Line], place: tuple[str, int]) -> str:
 
 def leave_out(run: list[Line], note: str) -> None:
     for line in run:
-        line.cut(REPEAT)
+        line.cut(Why.REPEAT)
         line.note = ""
     run[0].note = note
 

@@ -1,203 +1,189 @@
-"""Choose the lines of a test run, a build, a log or any other report."""
+"""Choose the lines of any output by their kind: routine goes, evidence is grouped, answers stay."""
 
 from __future__ import annotations
 
 import re
-from itertools import pairwise
 
-from shellwrap.shaping import blocks, causes, marks, ranking, scores, templates
-from shellwrap.shaping.blocks import Block
+from shellwrap.shaping import gaps, marks, routine, templates, titles, weights
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import MARKER_TOKENS, Line, size, tokens
+from shellwrap.shaping.lines import ROUTINE, Line, Why, Worth, keep_all, shown_size, size
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.rows import Row, read_rows
-from shellwrap.shaping.scores import ESSENTIAL, FAILURE, UNKNOWN, Plan
-from shellwrap.shell.intent import Kind
+from shellwrap.shaping.rows import Row, read_rows, size_of
 
 RULER = re.compile(r"([⎯─━═·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
-FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?:fail|error)|FAIL|fail\w*:? [1-9]")
-SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){6}")
-
-
-SOME_KINDS, MANY_KINDS = 40, 130  # of unknown line, from which a failed run is a long log
-EXTRA_CONTEXT = 120  # tokens, when the causes alone fill a plan's share for context
-MANY_PASSES = 1000  # tokens
+FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?i:fail|error|problem)|FAIL|(?i:fail\w*):? +[1-9]")
 HUGE_LINE = 4000  # characters
-SMALL_UNKNOWN, SMALL_LIST = 1000, 2000  # tokens: an answer this small is likely wanted whole
+LAST_VERDICTS = 12
 
 
-def select(lines: list[Line], job: Job, plan: Plan | None = None) -> None:
-    rows = read_rows(lines)
-    job.apply_marks(rows)
-    found = blocks.find_blocks(rows)
+def select(lines: list[Line], job: Job) -> None:
+    rows = read_rows(lines, job.profiles)
+    has_verdict = any(row.mark is Mark.VERDICT for row in rows)
     failed = job.failed or reports_failure(rows)
-    plan = plan or plan_for(rows, found, job, failed)
-    rank(rows, found, job, plan, failed)
-    if plan is UNKNOWN and job.budget is None:
-        plan = plan_for_answer(rows, job)
-    job.apply_rules(rows, found)
-    if job.budget is None:
-        spend(rows, plan.budget, plan.context, plan.floor, EXTRA_CONTEXT * (plan is FAILURE))
-    elif job.budget > plan.budget:  # more was asked for
-        spend(rows, job.budget, job.budget, 0)
+    is_work = routine.signs_of_work(rows) >= weights.LEAST_SIGNS and (has_verdict or failed)
+    others = leave_out_routine(rows, job, has_verdict)
+    is_long = size_of(others) > job.budget_or(weights.WHOLE_ANSWER)
+    if failed or has_verdict or is_long:
+        select_with_evidence(rows, others, job, failed, is_work)
     else:
-        spend(rows, job.budget, min(job.budget, plan.context), plan.floor)
-    leave_no_orphans(rows)
+        select_answer(others, job, is_work=False)
+    keep_landmarks(rows, job)
+    if not is_long:
+        gaps.undo_small_gain([row.line for row in others if row.line.reason not in ROUTINE])
+    gaps.close_small_gaps(lines, is_tight=job.chosen_budget() is not None)
+    gaps.mark_scattered_once(lines)
     for row in rows:
-        row.line.reported = row.why not in ("prose", "short answer")
-        row.line.title = row.mark is Mark.TITLE
-        row.line.pinned |= row.mark in (Mark.TITLE, Mark.VERDICT) or row is rows[-1]
-
-
-def rank(rows: list[Row], found: list[Block], job: Job, plan: Plan, failed: bool) -> None:
-    is_clean = plan is scores.CLEAN_WORK and has_verdict(rows)
-    causes.rank(rows, found, causes.leads(found, failed, is_clean))
-    ranking.rank_rare(rows, found, plan.crowd, plan.rare)
-    ranking.rank_records(rows)
-    ranking.rank_verdicts(rows, is_long=bool(plan.near))
-    if plan.near:
-        ranking.favour_late(rows, found, plan.near)
-    ranking.rank_surroundings(rows, found, plan.dull)
-    if plan.near:
-        ranking.favour_short(rows)
-    if job.is_live:
-        ranking.rank_ready(rows)
-    head = (job.setting("head") or 0) if job.has_head else 0
-    if plan.near:  # a long log's start says little
-        head = min(head, 2)
-    ranking.rank_ends(rows, head, job.setting("tail") or 0)
-
-
-def plan_for_answer(rows: list[Row], job: Job) -> Plan:
-    """Output of no known kind from a command that succeeded is most likely what was wanted."""
-    cost = size([row.line for row in rows])
-    is_short = cost <= SMALL_UNKNOWN or (cost <= SMALL_LIST and holds_names(rows))
-    if is_short or is_prose(rows):
-        offer_all(rows, "short answer" if is_short else "prose")
-    elif size([row.line for row in rows if row.score >= UNKNOWN.floor]) > FAILURE.budget:
-        ranking.favour_ends(rows)
-        return Plan(UNKNOWN.budget, UNKNOWN.context, UNKNOWN.floor - 6, 0, 0)
-    return Plan(job.cap, job.cap, UNKNOWN.floor, 0, 0)
-
-
-def plan_for(rows: list[Row], found: list[Block], job: Job, failed: bool) -> Plan:
-    if job.is_live:
-        return scores.LIVE
-    if failed:
-        # The more text there is of no known kind, the likelier it is to hold the cause.
-        in_blocks = {id(row) for block in found for row in block.rows}
-        plain = [row for row in rows if row.mark is Mark.PLAIN and id(row) not in in_blocks]
-        kinds = len({row.family for row in plain})
-        if kinds > SOME_KINDS:
-            return scores.LONG_FAILURE if kinds > MANY_KINDS else scores.MIXED_FAILURE
-        return FAILURE
-    return scores.CLEAN_WORK if is_work(rows, job) else UNKNOWN
-
-
-def has_verdict(rows: list[Row]) -> bool:
-    return any(row.mark is Mark.VERDICT for row in rows[-12:])
+        line = row.line
+        line.title = row.name if row.mark is Mark.TITLE else ""
+        line.reported = line.reason is not Why.ANSWER or is_work or failed
+        line.pinned |= row.mark in (Mark.TITLE, Mark.VERDICT) or row is rows[-1]
+        if line.shown and line.reported and len(line.shown) > 16:
+            line.shown = RULER.sub(lambda ruler: ruler[1] * 3, line.shown.rstrip())
 
 
 def reports_failure(rows: list[Row]) -> bool:
     """A pipe or a later command may hide a failed run's status."""
-    return any(row.mark is Mark.VERDICT and FAILING.search(row.body) for row in rows[-40:])
+    return any(row.mark is Mark.VERDICT and FAILING.search(row.body) for row in rows)
 
 
-def is_work(rows: list[Row], job: Job) -> bool:
-    """Whether this is a test run, a build or an install, whose details matter only on failure."""
-    rows = [row for row in rows if not row.dropped_by] or rows
-    busy = sum(row.line.alike for row in rows if row.mark in (Mark.PASS, Mark.PROGRESS))
-    return job.is_work or (busy >= 5 and has_verdict(rows)) or busy > len(rows) / 2
-
-
-def is_finished_work(lines: list[Line], job: Job) -> bool:
-    """Whether content and command both leave no doubt that no script parses this."""
-    if any(step.kind not in (Kind.WORK, Kind.OTHER, Kind.ECHO) for step in job.steps):
-        return False
-    rows = read_rows(lines)
-    signs = sum(row.mark in (Mark.PASS, Mark.PROGRESS, Mark.TITLE) for row in rows)
-    is_named = any(step.kind is Kind.WORK for step in job.steps)
-    is_data = rows[0].body[:1] in ("{", "<") or "json" in job.command.lower()
-    return not is_data and (signs >= 5) + has_verdict(rows) + is_named >= 2
-
-
-def holds_names(rows: list[Row]) -> bool:
-    return len({templates.numberless(row.body) for row in rows}) > 0.6 * len(rows)
-
-
-def is_prose(rows: list[Row]) -> bool:
-    """Each family counts once, so a log of a few families need not be searched."""
-    lengths = [len(row.body) for row in rows]
-    enough = 0.4 * sum(lengths)
-    if len({row.family for row in rows}) * max(lengths, default=0) <= enough:
-        return False
-    sentences = {row.family: len(row.body) for row in rows if SENTENCE.search(row.body)}
-    return sum(sentences.values()) > enough
-
-
-def offer_all(rows: list[Row], why: str) -> None:
+def leave_out_routine(rows: list[Row], job: Job, has_verdict: bool) -> list[Row]:
+    """Returns the other rows. A few lines that look routine are likelier a script's own prints."""
+    titles.settle(rows, job.profiles.forms())
+    if has_verdict or job.is_live:
+        routine.mark_passing_groups(rows, job.profiles.forms())
+    found = [row for row in rows if row.mark in routine.REASONS]
+    if size_of(found) < weights.LEAST_ROUTINE and not (has_verdict or job.failed):
+        return rows
+    others, is_after_routine = [], False
     for row in rows:
-        if row.mark not in (Mark.PASS, Mark.PROGRESS):
-            row.offer(ESSENTIAL, why)
-            row.line.note = ""
-
-
-def spend(rows: list[Row], budget: int, context: int, floor: int, extra: int = 0) -> None:
-    """Show rows from the best down. A row costs its text and any gap that it opens."""
-    spent = 0
-    offers = [(row.score, at, False) for at, row in enumerate(rows)]
-    offers += [(row.score - 32, at, True) for at, row in enumerate(rows) if row.score > 80]
-    for score, at, is_rest in sorted(offers, reverse=True):
-        row, line = rows[at], rows[at].line
-        if score >= ESSENTIAL:
-            context = min(budget, max(context, spent + extra)) if extra else context
-        limit = budget if score >= ESSENTIAL else context
-        if is_rest:
-            if line.partial and spent + tokens(line.text) < limit:
-                line.shown, line.partial = line.text, False
-                spent += tokens(line.text)
-            continue
-        line.reason = row.why or row.mark.value
-        if score < floor or (not score and row.dropped_by):
-            continue
-        if spent >= limit and row.why != "last line":
-            line.reason += ", over the budget"
-            continue
-        show(row)
-        neighbours = [rows[n].line.shown for n in (at - 1, at + 1) if 0 <= n < len(rows)]
-        spent += tokens(f"{line.shown}{line.note}") + (neighbours.count(None) - 1) * MARKER_TOKENS
-    for row in rows:
-        if row.line.shown is None:
-            row.line.note = ""
-
-
-def leave_no_orphans(rows: list[Row]) -> None:
-    """A caret means nothing without its source line, nor a file's name without its findings."""
-    for above, row in pairwise(rows):
-        if above.line.shown is None and row.mark is Mark.SOURCE and not row.body.strip(" |│^~"):
-            row.line.cut("points at a line that is left out")
-        is_heading = row.mark in blocks.LEADS and blocks.FILE_HEADING.fullmatch(above.body)
-        if is_heading and row.indent and row.line.shown is None and above.score < ESSENTIAL:
-            above.line.cut("heads findings that are left out")
-
-
-def show(row: Row) -> None:
-    line = row.line
-    line.keep(line.reason, RULER.sub(lambda ruler: ruler[1] * 3, line.text.rstrip()))
-    if row.why != "prose" and len(line.text) > 300:
-        line.clip(600 if row.score >= 70 else 300, marks.focus(line.text))
-
-
-def select_within_limit(lines: list[Line], reason: str) -> None:
-    """The agent chose these lines itself: only passing tests and huge lines go."""
-    rows = read_rows(lines)
-    is_many = size([row.line for row in rows if row.mark is Mark.PASS]) > MANY_PASSES
-    for row in rows:
-        if row.mark is Mark.PASS and is_many and row is not rows[-1]:
-            row.line.cut(row.mark.value)
+        if row.mark in routine.REASONS:
+            row.line.cut(routine.REASONS[row.mark])
+        elif row.mark is Mark.BLANK and is_after_routine:
+            row.line.cut(Why.ROUTINE)
         else:
-            row.line.keep(reason)
-            clip_generated(row.line)
+            others.append(row)
+        is_after_routine = row.line.reason in ROUTINE
+    return others
+
+
+def select_with_evidence(
+    rows: list[Row], others: list[Row], job: Job, failed: bool, is_work: bool
+) -> None:
+    from shellwrap.shaping import blocks, evidence, passages  # noqa: PLC0415 - not for answers
+
+    found = blocks.find_blocks(rows, job.profiles.forms())
+    for row in (row for block in found for row in block.rows):
+        if row.line.reason not in ROUTINE:
+            row.line.cut(Why.DETAIL)
+    headings = {block.heading for block in found}
+    rest = [row for row in others if row.line.reason is not Why.DETAIL and row not in headings]
+    if failed and is_job_log(rest, is_work):
+        passages.select(rows, found, job.budget_or(weights.PASSAGES))
+        wanted = job.profiles.forms()["keep"]
+        keep_all([row.line for row in rest if wanted(row.body)][:100], Why.KEEP)
+        return
+    is_aside = not failed and (is_work or size_of(rest) > weights.WHOLE_ANSWER)
+    has_tests = any(row.mark in (Mark.PASS, Mark.TITLE) for row in rows)
+    budget = job.budget_or(weights.ALL_CAUSES)
+    is_aside |= job.chosen_budget() is not None and size_of(rest) > budget
+    evidence.select(found, budget // 2 if is_aside else budget, failed, has_tests)
+    evidence.count_by_rule(found, rows[-1].line)
+    if (chosen := job.chosen_budget()) is not None:  # which is for all of the output
+        job = job.with_budget(max(chosen - shown_size([row.line for row in rows]), 0))
+    select_answer(without_loose_blanks(rest), job, is_work)
+
+
+def without_loose_blanks(rest: list[Row]) -> list[Row]:
+    """A blank line belongs to the line above it."""
+    kept: list[Row] = []
+    for row in rest:
+        if row.mark is not Mark.BLANK or (kept and kept[-1].line.number + 1 == row.line.number):
+            kept.append(row)
+    return kept
+
+
+def is_job_log(rest: list[Row], is_work: bool) -> bool:
+    """Whether much text of many kinds surrounds the evidence, unlike a plan or a table."""
+    if size_of(rest) <= (weights.JOB_LOG if is_work else weights.WHOLE_ANSWER):
+        return False
+    sample = [row.body for row in rest[-1000:]]
+    return len(set(templates.families(sample))) > weights.JOB_KINDS
+
+
+def select_answer(rows: list[Row], job: Job, is_work: bool) -> None:
+    from shellwrap.shaping import answers  # noqa: PLC0415
+
+    crowds = routine.logged_crowds(rows, job, is_work)
+    logged = {row for crowd in crowds for row in crowd}
+    for row in logged:
+        row.line.cut(Why.ALIKE)
+    rest = [row for row in rows if row not in logged]
+    rest = without_loose_blanks(rest) if crowds else rest
+    if crowds and (chosen := job.chosen_budget()) is not None:
+        job = job.with_budget(chosen // 2)
+    cost = size_of(rest)
+    is_spared = job.budget_or(cost) >= cost and cost < job.cap // 4 and answers.is_prose(rest)
+    if cost <= job.budget_or(weights.WHOLE_ANSWER) or is_spared:
+        for row in rest:
+            row.line.keep(Why.ANSWER)
+    else:
+        answers.select(rest, job, job.budget_or(weights.CUT_ANSWER))
+    if crowds:
+        answers.select_samples(rows, crowds, job, 0 if is_work or job.spent else weights.SAMPLE)
+
+
+def keep_landmarks(rows: list[Row], job: Job) -> None:
+    """The verdicts, the last line, and a service's ready lines."""
+    verdicts = [row for row in rows if row.mark is Mark.VERDICT]
+    failing = [row for row in verdicts if FAILING.search(row.body)]
+    last = [row for row in rows[-5:] if row.mark is not Mark.BLANK][-1:]
+    if job.profiles.setting("tail") == 0 or (last and says_nothing_new(last[0], bool(verdicts))):
+        last = []
+    for row in verdicts[-LAST_VERDICTS // 2 :] + failing[-LAST_VERDICTS // 2 :] + last:
+        if row.line.shown is None:
+            row.line.keep(Why.VERDICT)
+            row.line.clip(weights.WIDE_LINE, marks.focus(row.line.text))
+        row.line.worth = Worth.VERDICT
+    if job.is_live:
+        ready = [row for row in rows if marks.READY.search(row.body.lower())]
+        latest = {templates.skeleton(it.body): it for it in ready if it.mark is not Mark.PASS}
+        keep_all([row.line for row in latest.values() if row.line.shown is None][-5:], Why.READY)
+
+
+def says_nothing_new(last: Row, has_verdict: bool) -> bool:
+    """Of many errors alike, the last may be the one that ended the run."""
+    is_repeat = last.line.reason is Why.SAME_CAUSE and (last.indent or last.mark is not Mark.ERROR)
+    return (
+        bool(is_repeat) or last.mark is Mark.LIBRARY or (has_verdict and last.mark is Mark.PROGRESS)
+    )
+
+
+def is_finished_work(lines: list[Line], job: Job, is_named: bool) -> bool:
+    """Whether content and command leave no doubt that no script parses this."""
+    rows = read_rows(lines, job.profiles)
+    signs = routine.signs_of_work(rows) + sum(row.mark is Mark.TITLE for row in rows)
+    has_verdict = any(row.mark is Mark.VERDICT for row in rows[-LAST_VERDICTS:])
+    is_data = rows[0].body[:1] in ("{", "<") or "json" in job.profiles.command.lower()
+    return not is_data and (signs >= weights.LEAST_SIGNS) + has_verdict + is_named >= 2
+
+
+def select_within_limit(lines: list[Line], job: Job, least: int) -> None:
+    """The agent chose these lines itself: only routine ones go, if they cost at least `least`."""
+    rows = read_rows(lines, job.profiles)
+    others = leave_out_routine(rows, job, any(row.mark is Mark.VERDICT for row in rows))
+    is_worth = size(lines) - size_of(others) >= least
+    keep_all([row.line for row in [*others, rows[-1]]] if is_worth else lines, Why.ASKED)
+    if size_of(others) > weights.WHOLE_ANSWER and (
+        crowds := routine.logged_crowds(others, job, False)
+    ):
+        from shellwrap.shaping import answers  # noqa: PLC0415
+
+        for row in (row for crowd in crowds for row in crowd):
+            row.line.cut(Why.ALIKE)
+        answers.select_samples(others, crowds, job, weights.SAMPLE)
+    gaps.close_small_gaps(lines)
+    for line in lines:
+        clip_generated(line)
 
 
 def clip_generated(line: Line) -> None:

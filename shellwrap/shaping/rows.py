@@ -1,131 +1,118 @@
-"""Read each line of a report: its text without a prefix, its mark and its family."""
+"""Read each line of a report: its text without a prefix, and what it is."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
-from shellwrap.config.profiles import Part
-from shellwrap.shaping import forms, marks, templates
-from shellwrap.shaping.lines import Line
+from shellwrap.shaping import marks
+from shellwrap.shaping.active import ActiveProfiles
+from shellwrap.shaping.forms import PLACE, Forms
+from shellwrap.shaping.lines import Line, size
 from shellwrap.shaping.marks import Mark
 
 STACK = (Mark.FRAME, Mark.LIBRARY)
-TASK_PREFIX = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
-QUOTES_SOURCE = re.compile(r'\s*File "|\S+: in ')
+TEXT = (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
+TASK_LABEL = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
 SAME_DIGITS = str.maketrans("23456789", "11111111")
 
 
 class Row:
     """A line of a report, with what its text says."""
 
-    __slots__ = (
-        "body",
-        "dropped_by",
-        "family",
-        "indent",
-        "is_repeat",
-        "is_routine",
-        "line",
-        "mark",
-        "score",
-        "text",
-        "why",
-    )
+    __slots__ = ("body", "indent", "line", "mark", "name", "said")
 
     def __init__(self, line: Line, body: str, mark: Mark) -> None:
         self.line = line
-        self.text = line.text[:2000].rstrip("\r")
         self.body = body  # without the prefix of a container, a task runner or a CI system
         self.mark = mark
+        self.name = self.said = ""  # of a failed test: its name, and a message on the same line
         self.indent = len(body) - len(body.lstrip())
-        self.family = ""
-        self.score = 0.0
-        self.why = ""
-        self.dropped_by: Part | None = None
-        self.is_routine = False  # one of many alike
-        self.is_repeat = False  # in a block whose cause another block shows
-
-    def offer(self, score: float, why: str) -> None:
-        if score > self.score:
-            self.score, self.why = score, why
 
 
-def read_rows(lines: list[Line]) -> list[Row]:
-    bodies = [without(forms.PREFIX, marks.shorten(line.text.rstrip())) for line in lines]
-    bodies = without_task_prefixes(bodies)
+def size_of(rows: Iterable[Row]) -> int:
+    return size(row.line for row in rows)
+
+
+def read_rows(lines: list[Line], profiles: ActiveProfiles) -> list[Row]:
+    texts = [marks.both_ends(line.text.rstrip()) for line in lines]
+    profiles.detect("\n".join(texts))
+    forms = profiles.forms()
+    bodies = without_task_labels([without_prefix(text, forms) for text in texts], forms)
     alike = [body.translate(SAME_DIGITS) for body in bodies]
-    known = {body: marks.mark(body) for body in set(alike)}
+    known = {
+        key: marks.mark(body, forms) for key, body in dict(zip(alike, bodies, strict=True)).items()
+    }
     rows = [Row(*parts) for parts in zip(lines, bodies, map(known.__getitem__, alike), strict=True)]
-    for row, family in zip(rows, templates.families(alike), strict=True):
-        row.family = family
+    errors = profiles.set_by_user("error", [*texts, *bodies])
+    for row, text in zip(rows, texts, strict=True):
+        if text in errors or row.body in errors:
+            row.mark = Mark.ERROR
+        elif row.mark is Mark.MESSAGE and (margin := forms["message"](row.body)):
+            row.body = row.body[margin.end() :]
+            row.indent = len(row.body) - len(row.body.lstrip())
+        elif text != row.body and forms["drop"](text):
+            row.mark = Mark.PROGRESS
     for above, row in pairwise(rows):
-        mark_by_neighbour(above, row)
-    for at, row in enumerate(rows):
-        is_placed = at > 1 and rows[at - 2].mark is Mark.FINDING and not rows[at - 1].body
-        if is_placed and row.mark is Mark.TITLE and row.indent > rows[at - 2].indent:
-            row.mark = Mark.TROUBLE  # a cross before a diagnostic's message, not a test's name
-        starts_stack = row.mark is Mark.FUNCTION or row.mark is Mark.LIBRARY
-        if at and starts_stack and rows[at - 1].mark is Mark.PLAIN and rows[at - 1].body[-1] == ":":
-            rows[at - 1].mark = Mark.TROUBLE
-        if row.mark is Mark.PLAIN and heads_a_place(row, rows[at + 1 : at + 7]):
-            row.mark = Mark.FINDING
+        if above.mark in STACK or row.mark in STACK:
+            mark_beside_frame(above, row, forms)
+    mark_excerpts(rows)
     return rows
 
 
-def without(prefix: re.Pattern[str], text: str) -> str:
-    found = prefix.match(text)
-    return text[found.end() :] if found and not forms.FRAME.match(text) else text
+def without_prefix(text: str, forms: Forms) -> str:
+    while (found := forms["prefix"](text)) and found.end() and not forms["frame"](text):
+        text = text[found.end() :]
+    return text
 
 
-def without_task_prefixes(bodies: list[str]) -> list[str]:
+def without_task_labels(bodies: list[str], forms: Forms) -> list[str]:
     """A label is a prefix if it also stands before blank or indented lines, as no message does."""
-    found = [TASK_PREFIX.match(body) for body in bodies]
+    found = [TASK_LABEL.match(body) for body in bodies]
     counts = Counter(match[0].rstrip() for match in found if match)
     labels = {
         match[0].rstrip()
         for match in found
         if match and match.string[match.end() :][:1] in ("", " ") and counts[match[0].rstrip()] > 7
     }
-    labels = {label for label in labels if marks.mark(label) is Mark.PLAIN}
+    labels = {it for it in labels if marks.mark(it, forms) in (Mark.PLAIN, Mark.PROGRESS)}
     return [
-        forms.PREFIX.sub("", body[match.end() :], 1)
+        without_prefix(body[match.end() :], forms)
         if match and match[0].rstrip() in labels
         else body
         for match, body in zip(found, bodies, strict=True)
     ]
 
 
-def mark_by_neighbour(above: Row, row: Row) -> None:
+def mark_beside_frame(above: Row, row: Row, forms: Forms) -> None:
     """A frame says what the line beside it is: its source, its function, or its message."""
-    is_source = row.mark is Mark.SOURCE or (
-        row.indent > above.indent and row.mark in (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
-    )
+    is_source = row.mark is Mark.SOURCE or (row.indent > above.indent and row.mark in TEXT)
     if above.mark is Mark.LIBRARY and is_source:
         row.mark = Mark.LIBRARY
-    elif above.mark is Mark.FRAME and is_source and QUOTES_SOURCE.match(above.body):
+    elif above.mark is Mark.FRAME and row.indent > above.indent and forms["quoting"](above.body):
         row.mark = Mark.POINTED
-    elif above.mark is Mark.PLAIN and row.mark in STACK:
+    elif above.mark in (Mark.PLAIN, Mark.TROUBLE) and row.mark in STACK:
         is_sentence = re.search(r"[a-z] [a-z]", re.sub(r"<.*>|\(.*\)", "", above.body))
         if above.body.endswith(":") or (is_sentence and row.indent > above.indent):
-            above.mark = Mark.TROUBLE
-        elif row.indent > above.indent:
+            above.mark = Mark.FINDING
+        elif row.indent > above.indent and above.mark is Mark.PLAIN:
             above.mark = Mark.LIBRARY if row.mark is Mark.LIBRARY else Mark.FUNCTION
 
 
-def heads_a_place(row: Row, below: list[Row]) -> bool:
-    """Whatever its words, a sentence with a place in the project indented under it is a finding."""
-    for other in below:
-        if other.indent <= row.indent or other.mark not in (Mark.PLAIN, Mark.FUNCTION, *STACK):
-            return False
-        if is_place(other):
-            return row.body.count(" ") - row.indent >= 3 and not forms.PLACE.search(row.body)
-    return False
+def mark_excerpts(rows: list[Row]) -> None:
+    """Whatever their words, underlined lines and those that lead up to a fault are source."""
+    is_excerpt = is_underlined = False
+    for row in reversed(rows):
+        if is_underlined and row.mark in (*TEXT, Mark.VERDICT):
+            row.mark = Mark.SOURCE
+        is_underlined = row.mark is Mark.SOURCE and not row.body.strip(" ~^")
+        if is_excerpt and row.indent >= 4 and row.mark is not Mark.MESSAGE:
+            row.mark = Mark.SOURCE
+        elif row.body:
+            is_excerpt = row.mark is Mark.POINTED and not row.indent
 
 
-def is_place(row: Row) -> bool:
-    if row.mark in (Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE):
-        return False
-    found = forms.PLACE.search(row.body)
-    return bool(found and len(row.body) < len(found[0]) + 60 and not forms.LIBRARY.search(row.body))
+def place_of(row: Row) -> str:
+    return f"{found[1]}:{found[2]}" if (found := PLACE.search(row.body)) else ""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from itertools import groupby
 
-from shellwrap.shaping import groups
+from shellwrap.shaping import gaps, groups, weights
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import Line, shown_size, tokens
+from shellwrap.shaping.lines import Line, Why, shown_size, tokens
 
 PATH = r"(?:[^\s:]+:(?=[^\s:]*[./][^\s:]*:))??[^\s:]*[./][^\s:]*|[A-Z]\w+"  # maybe after a revision
 NUMBERED = re.compile(rf"({PATH}):(\d+:.*)", re.DOTALL)
@@ -20,6 +20,7 @@ DEFINITION = re.compile(
     r"(?:\d+:)?\s*(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|static|async"
     rf"|abstract|final) )*{DEFINES}(\w+)"
 )
+CONTEXT = re.compile(r"\d+-|--$")
 LONG_HIT = 240  # characters
 
 
@@ -55,15 +56,25 @@ def select(hits: list[Hit], job: Job, limited: bool) -> None:
         gone = groups.leave_out_skipped([(hit.line, hit.path) for hit in hits], job.skipped)
         hits = [hit for hit in hits if hit.line.number not in gone]
     files = [list(run) for _, run in groupby(hits, key=lambda hit: hit.path)]
-    terms = search_terms(job.command)
+    terms = search_terms(job.profiles.command)
     for file in files:
         show_file(file, terms, 1000 if limited else 2 * LONG_HIT)
     lines = [hit.line for hit in hits]
-    budget = job.cap // 4 if limited else job.budget_or(groups.BUDGET)
+    has_context = any(CONTEXT.match(hit.rest) for hit in hits)
+    budget = (
+        job.cap // 4
+        if limited
+        else job.budget_or(weights.WHOLE_CONTEXT if has_context else weights.WHOLE_ANSWER)
+    )
     fits = sum(len(line.heading) + len(line.shown or "") + 2 for line in lines) < job.cap - 200
     is_sample = any(line.alike > 1 for line in lines)
     if is_sample or not fits or (not limited and shown_size(lines) > budget):
-        summarise(files, terms, budget)
+        summarise(
+            files,
+            terms,
+            min(budget, job.cap // 4 if limited else job.budget_or(weights.WHOLE_ANSWER)),
+            has_context,
+        )
 
 
 def search_terms(command: str) -> list[str]:
@@ -76,8 +87,7 @@ def definitions_sought(command: str) -> str:
 
 
 def show_hit(hit: Hit, text: str, terms: list[str], longest: int) -> None:
-    hit.line.keep("search hit", text)
-    hit.line.partial = False
+    hit.line.keep(Why.ANSWER, text)
     if len(text) > longest:
         lower = hit.rest[:200_000].lower()
         found = max((term for term in terms if term in lower), key=len, default="")
@@ -98,7 +108,7 @@ def under_heading(hit: Hit) -> str:
     return hit.rest if hit.rest[:1].isdigit() or hit.rest == "--" else " " + hit.rest
 
 
-def summarise(files: list[list[Hit]], terms: list[str], budget: int) -> None:
+def summarise(files: list[list[Hit]], terms: list[str], budget: int, has_context: bool) -> None:
     lines = [hit.line for file in files for hit in file]
     defined, others = [], []
     folder = None
@@ -106,24 +116,39 @@ def summarise(files: list[list[Hit]], terms: list[str], budget: int) -> None:
         for hit in file:
             hit.line.heading = ""
             show_hit(hit, under_heading(hit), terms, LONG_HIT - 80)
-        matches = [hit for hit in file if not re.match(r"\d+-|--$", hit.rest)]
+        matches = [hit for hit in file if not CONTEXT.match(hit.rest)]
         count = sum(hit.line.alike for hit in matches)
         above, _, name = file[0].path.rpartition("/")
         prefix = "" if above == folder else f"{above or '.'}/\n"
-        file[0].line.heading, folder = f"{prefix} {name} [{count}]", above
+        file[0].line.heading, folder = f"{prefix} {name} [{count} hit{'s' * (count != 1)}]", above
         file[0].line.pinned = True
         budget -= tokens(file[0].line.heading)
         defined.append([hit.line for hit in matches if defines(hit, terms)])
         texts = {hit.rest.lstrip("0123456789: \t"): hit.line for hit in reversed(matches)}
         others.append(sorted(texts.values(), key=lambda line: line.number))
-    chosen = groups.share(defined, max(budget, 400))
-    budget -= sum(tokens(line.shown or "") for line in lines if line.number in chosen)
-    rest = [[line for line in file if line.number not in chosen] for file in others]
-    chosen |= groups.share(rest, budget * 2 // 3)
+    if has_context:
+        chosen = first_groups([hit for file in files for hit in file], max(budget, 400))
+    else:
+        chosen = groups.share(defined, max(budget, 400))
+        budget -= sum(tokens(line.shown or "") for line in lines if line.number in chosen)
+        rest = [[line for line in file if line.number not in chosen] for file in others]
+        chosen |= groups.share(rest, budget * 2 // 3)
     for line in lines:
         if line.number not in chosen:
-            line.cut("over the budget")
-    groups.announce(lines, "every file follows with its count of hits")
+            line.cut(Why.OVER_BUDGET)
+    gaps.announce(lines, "every file follows with its count of hits")
+
+
+def first_groups(hits: list[Hit], budget: int) -> set[int]:
+    """A hit comes with all of its context or not at all. Returns the lines' numbers."""
+    chosen: set[int] = set()
+    for is_between, members in groupby(hits, lambda hit: hit.rest == "--"):
+        group = [hit.line for hit in members]
+        if chosen and not is_between and shown_size(group) > budget:
+            break
+        budget -= shown_size(group)
+        chosen.update(line.number for line in group)
+    return chosen
 
 
 def defines(hit: Hit, terms: list[str]) -> bool:

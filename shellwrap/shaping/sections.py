@@ -1,28 +1,28 @@
-"""Give each part of the output to the selector for its kind."""
+"""Split a command's output among its steps, so that each is shaped as if it had run alone."""
 
 from __future__ import annotations
 
 from collections import Counter
 
-from shellwrap.request import DEFAULT_CAP
-from shellwrap.shaping import groups, prefixes, report, scores
+from shellwrap.shaping import files, kinds, routine, weights
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.layout import OVER_CAP
-from shellwrap.shaping.lines import Line, keep_all, size
+from shellwrap.shaping.lines import Line, Why
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import read_rows
 from shellwrap.shell.intent import Kind, Step
 
+Section = tuple[list[Line], list[Step]]
+
 SAVED_OUTPUT = (".log", ".txt", ".out", ".output", ".md", ".tap", ".snap")
+OF_WORK = (Mark.PASS, Mark.START, Mark.PROGRESS, Mark.TITLE, Mark.VERDICT, Mark.SECTION)
 
 
 def select(lines: list[Line], job: Job) -> None:
     for section, steps in split_at_echoes(lines, job.steps):
-        if section:
-            select_section(section, steps or [Step(Kind.OTHER)], job)
+        select_section(section, steps, job)
 
 
-def split_at_echoes(lines: list[Line], steps: list[Step]) -> list[tuple[list[Line], list[Step]]]:
+def split_at_echoes(lines: list[Line], steps: list[Step]) -> list[Section]:
     """The agent's own headings show exactly where one step's output ends."""
     echoes = Counter(step.text for step in steps if step.kind is Kind.ECHO and step.text)
     places = [at for at, line in enumerate(lines) if line.text in echoes] if echoes else []
@@ -36,176 +36,82 @@ def split_at_echoes(lines: list[Line], steps: list[Step]) -> list[tuple[list[Lin
             at = next((at for at in places if at >= start and lines[at].text == step.text), None)
             if at is not None:
                 sections.append((lines[start:at], pending))
-                lines[at].keep("the command's own heading")
+                lines[at].keep(Why.HEADING)
                 lines[at].pinned = True
                 start, pending = at + 1, []
     return [*sections, (lines[start:], pending)]
 
 
-def is_asked_for(step: Step) -> bool:
-    return step.limited or step.kind in (Kind.READ, Kind.CHOSEN)
+def is_free(step: Step) -> bool:
+    """Whether only its content says what to keep of the step's output."""
+    return step.kind in (Kind.WORK, Kind.OTHER, Kind.WRITE) and not step.limited
 
 
 def select_section(lines: list[Line], steps: list[Step], job: Job) -> None:
-    """Steps of known length at either end are set apart, since only they are owed whole."""
-    reads = [step.kind is Kind.READ for step in steps]
-    for owed in (reads, list(map(is_asked_for, steps))):
-        if any(owed) and not all(owed):
-            first, last = owed.index(False), len(owed) - owed[::-1].index(False)
-            head, tail = extent(steps[:first]), extent(steps[last:])
-            if not any(owed[first:last]) and head + tail < len(lines):
-                end = len(lines) - int(tail)
-                parts = [(lines[: int(head)], steps[:first]), (lines[end:], steps[last:])]
-                for part, own in parts:
-                    if part:
-                        select_mixed(part, own, job)
-                select_section(lines[int(head) : end], steps[first:last], job)
-                return
-            break
-    select_mixed(lines, steps, job)
-
-
-def extent(steps: list[Step]) -> float:
-    return sum(step.most or float("inf") for step in steps)
-
-
-def select_mixed(lines: list[Line], steps: list[Step], job: Job) -> None:
-    kinds = {step.kind for step in steps}
-    if is_long_log(lines, steps):
-        kinds, steps = {Kind.OTHER}, [Step(Kind.OTHER)]
-    if Kind.READ in kinds:
-        select_with_reads(lines, steps, job)
+    if not lines:
         return
-    limited = any(map(is_asked_for, steps))
-    job.is_work = Kind.WORK in kinds and len(kinds) == 1
-    has_diff = not job.failed and any(line.text.startswith("diff --git ") for line in lines)
-    if Kind.DIFF in kinds or has_diff:
-        from shellwrap.shaping import diffs  # noqa: PLC0415 - seldom needed
-
-        files, lines = diffs.split_files(lines)
-        for file in files:
-            diffs.select(file, job.skipped)
-    if Kind.SEARCH in kinds:
-        lines = take_hits(lines, job, limited, alone=len(kinds) == 1)
-    if lines and kinds <= {Kind.LIST, Kind.SEARCH, Kind.DIFF}:
-        select_answer(lines, kinds, job, limited)
-    elif lines and limited:
-        select_owed(lines, job, Kind.CHOSEN in kinds)
-    elif lines and is_answer(lines, kinds, job):
-        report.select_within_limit(lines, "the answer to the command's question")
-    elif lines:
-        select_by_content(lines, job, Kind.WRITE in kinds)
+    parts = None
+    if len(steps) > 1 and any(is_free(step) or step.kind is Kind.WORK for step in steps):
+        lines, steps = kinds.take_diffs(lines, steps, job)
+        parts = by_file(lines, steps, job) or by_length(lines, steps) or by_work(lines, steps, job)
+    for part, own in parts or ():
+        select_section(part, own, job)
+    if lines and not parts:
+        kinds.select(lines, steps or [Step(Kind.OTHER)], job)
 
 
-def is_long_log(lines: list[Line], steps: list[Step]) -> bool:
-    """Whole logs that the client would cut anyway lose less by shaping."""
-    asked = [step for step in steps if is_asked_for(step)]
-    are_logs = all(step.text.endswith(".log") and not step.limited for step in asked)
-    return bool(asked) and are_logs and sum(len(line.text) for line in lines) > DEFAULT_CAP
+def by_file(lines: list[Line], steps: list[Step], job: Job) -> list[Section] | None:
+    for at, step in enumerate(steps if len(steps) < 20 else ()):
+        if span := files.locate(lines, known) if (known := files.lines_of(step, job.cwd)) else None:
+            # Other reads may print the same lines, so each side stays owed if it may hold one.
+            start, end = span[0] if at else 0, span[1] if steps[at + 1 :] else len(lines)
+            before, after = (lines[:start], steps[:at]), (lines[end:], steps[at + 1 :])
+            if not any(it.kind is Kind.READ for it in before[1] + after[1]) or at == 0:
+                return [before, (lines[start:end], [step]), after]
+    return None
 
 
-def is_answer(lines: list[Line], kinds: set[Kind], job: Job) -> bool:
-    is_asked = Kind.FILTERED in kinds and not (job.failed and Kind.WORK in kinds)
-    return is_asked and size(lines) <= job.budget_or(groups.BUDGET)
+def by_length(lines: list[Line], steps: list[Step]) -> list[Section] | None:
+    """Steps of known length at either end are set apart. One that printed less takes a few lines
+    of its neighbour's, which does harm only if those are a file's."""
+    has_reads = any(step.kind is Kind.READ for step in steps)
+    is_known = [bool(step.most) and (step.kind is Kind.READ or not has_reads) for step in steps]
+    if all(is_known) and not has_reads:
+        return None
+    first = next((at for at, known in enumerate(is_known) if not known), len(steps))
+    last = next((at for at in range(len(steps), first, -1) if not is_known[at - 1]), first)
+    head, tail = (sum(it.most or 0 for it in side) for side in (steps[:first], steps[last:]))
+    if first == last or not 0 < head + tail < len(lines):
+        return None
+    end = len(lines) - tail
+    middle = lines[head:end], steps[first:last]
+    return [(lines[:head], steps[:first]), middle, (lines[end:], steps[last:])]
 
 
-def take_hits(lines: list[Line], job: Job, limited: bool, alone: bool) -> list[Line]:
-    from shellwrap.shaping import searches  # noqa: PLC0415 - seldom needed
-
-    hits = searches.find_hits(lines, numbered_only=not alone)
-    if len(hits) < 3:
-        return lines
-    searches.select(hits, job, limited or not alone)
-    taken = {hit.line.number for hit in hits}
-    return [line for line in lines if line.number not in taken]
-
-
-def select_answer(lines: list[Line], kinds: set[Kind], job: Job, limited: bool) -> None:
-    """What a listing, a search of one file or a diff prints besides hits and hunks."""
-    from shellwrap.shaping import listings  # noqa: PLC0415 - seldom needed
-
-    if Kind.DIFF in kinds:
-        select_owed(lines, job)
-        return
-    listings.select(lines, job, limited)
-    for line in lines:
-        report.clip_generated(line)
-
-
-def select_owed(lines: list[Line], job: Job, is_chosen: bool = False) -> None:
-    from shellwrap.shaping import documents  # noqa: PLC0415 - seldom needed
-
-    if is_chosen:
-        keep_all(lines, "asked for")
-    else:
-        report.select_within_limit(lines, "within the command's own limit")
-        for line in lines:
-            if line.partial:  # a huge line of JSON loses less by items than by a clip
-                documents.select([line], is_reply=False, budget=groups.BUDGET)
-    prefixes.print_once(lines)
-    if sum(len(line.shown) + 1 for line in lines if line.shown is not None) > job.cap:
-        for line in lines:
-            line.cut(OVER_CAP)
-            line.heading = ""
-        if lines := documents.select(lines, is_reply=False, budget=job.cap // 6):
-            report.select(lines, job, scores.within(job.cap // 5))
-
-
-def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> None:
-    if not job.failed and not job.is_work:
-        from shellwrap.shaping import documents, listings, records  # noqa: PLC0415 - seldom needed
-
-        if records.select(lines, job):
-            return
-        if listings.is_tree(lines) and not has_passes(lines):
-            keep_all(lines, "tree")
-            listings.select_tree(lines, job, job.budget_or(records.BUDGET))
-            return
-        lines = documents.select(lines, is_reply, job.budget_or(records.BUDGET))
-    if lines:
-        report.select(lines, job)
-        prefixes.print_once(lines)
-
-
-def has_passes(lines: list[Line]) -> bool:
-    return any(row.mark is Mark.PASS for row in read_rows(lines[:40]))
-
-
-def select_with_reads(lines: list[Line], steps: list[Step], job: Job) -> None:
-    """Any line may be a file's, so only what plainly is another step's output is shaped."""
-    others = {step.kind for step in steps} - {Kind.READ}
-    if any(step.kind is Kind.READ and step.text.endswith(SAVED_OUTPUT) for step in steps):
-        others = set()
-    if Kind.SEARCH in others:
-        lines = take_hits(lines, job, limited=True, alone=False)
-    for line in lines:
-        line.keep("read")
-        line.exact = True
-    if others & {Kind.WORK, Kind.OTHER}:
-        cut_passing_runs(lines)
-    room = lines_within(lines, job.cap)
-    if room < len(lines) and (job.failed or others & {Kind.WORK, Kind.OTHER, Kind.FILTERED}):
-        rest = lines[room * 5 // 6 :]  # the other step's verdict must fit too
-        for line in rest:
-            line.cut(OVER_CAP)
-            line.exact = False
-        report.select(rest, job, scores.within(job.cap // 30))
-
-
-def lines_within(lines: list[Line], room: int) -> int:
-    for count, line in enumerate(lines):
-        room -= 0 if line.shown is None else len(line.shown) + 1
-        if room < 0:
-            return count
-    return len(lines)
-
-
-def cut_passing_runs(lines: list[Line]) -> None:
-    run: list[Line] = []
-    for row in [*read_rows(lines), None]:
-        if row and row.mark is Mark.PASS:
-            run.append(row.line)
-            continue
-        for line in run[1:-1] if len(run) >= 8 else ():  # a file's last line may join the first
-            line.cut(Mark.PASS.value)
-        run = []
+def by_work(lines: list[Line], steps: list[Step], job: Job) -> list[Section] | None:
+    """A test run or a build reaches from its first routine line to its last verdict."""
+    working = [at for at, step in enumerate(steps) if is_free(step) or step.kind is Kind.WORK]
+    first, last = working[0], working[-1] + 1
+    reads = [step for step in steps if step.kind is Kind.READ]
+    if last - first == len(steps) or any(step.text.endswith(SAVED_OUTPUT) for step in reads):
+        return None
+    marked = [row.mark for row in read_rows(lines, job.profiles)]
+    signs = [at for at, mark in enumerate(marked) if mark in OF_WORK]
+    # A file may hold a line or two that look like a tool's, but hardly a run of them.
+    busy = [at for at in signs if marked[at] in routine.REASONS]
+    reach = weights.LEAST_SIGNS - 1
+    runs = [at for at, far in zip(busy, busy[reach:], strict=False) if far - at <= 3 * reach]
+    starts = runs if any(step.kind is Kind.READ for step in steps[:first]) else busy or signs
+    if not starts:
+        return None
+    start = starts[0] + any(step.kind is Kind.READ for step in steps[:first]) if first else 0
+    ends = [at for at in signs if at >= start and marked[at] is Mark.VERDICT]
+    if any(step.kind is Kind.READ for step in steps[last:]):
+        ends = ends[:1] or [at + reach for at in runs][-1:]
+    elif job.failed or not ends:  # the later steps may not have run
+        ends = ends[-1:] or [len(lines)]
+    end = ends[-1] + 1 if steps[last:] and ends else len(lines) * (not steps[last:])
+    if end <= start:
+        return None
+    middle = lines[start:end], steps[first:last]
+    return [(lines[:start], steps[:first]), middle, (lines[end:], steps[last:])]

@@ -3,76 +3,74 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 
-from shellwrap.config.profiles import Part
-from shellwrap.shaping import groups, marks, report
+from shellwrap.shaping import marks, report, weights
 from shellwrap.shaping.job import Job
-from shellwrap.shaping.lines import Line, tokens
+from shellwrap.shaping.lines import Line, Why, Worth, tokens
+from shellwrap.shaping.rows import without_prefix
 from shellwrap.shell.intent import Kind
 
 Selector = Callable[[list[Line], Job], None]
 
-VITAL = 100  # above every score
 LONGEST = 2000  # characters of a line that patterns see
-OWED = (Kind.READ, Kind.DIFF, Kind.CHOSEN)
+ASKED = (Kind.READ, Kind.DIFF, Kind.CHOSEN)
 
 
-def select(lines: list[Line], job: Job, selector: Selector, is_owed: bool = True) -> None:
-    """`is_owed` is false if not even a read has to come whole."""
-    if all(part.is_shipped for part in job.parts):
+def select(lines: list[Line], job: Job, selector: Selector, honours_reads: bool = True) -> None:
+    """`honours_reads` is false for a file past the size cap, which need not come whole."""
+    if all(part.is_shipped for part in job.profiles.parts):
         selector(lines, job)
         return
-    vital = vital_lines(lines, job, selector, is_owed)
-    job.detect("\n".join(line.text[:LONGEST] for line in lines))
+    vital = vital_lines(lines, job, selector, honours_reads)
+    job.profiles.detect("\n".join(line.text[:LONGEST] for line in lines))
     kept = matches(lines, job, "keep")
-    is_asked = is_owed and any(step.limited or step.kind in OWED for step in job.steps)
+    is_asked = honours_reads and any(step.limited or step.kind in ASKED for step in job.steps)
     has_diff = any(line.text.startswith("diff --git ") for line in lines)
-    dropped = {} if is_asked or has_diff else matches(lines, job, "drop")
-    for line in dropped.keys() - kept.keys():
-        line.cut(f"drop in profile {dropped[line].name}")
-    selector([line for line in lines if line in kept or line not in dropped], job)
-    show_kept(kept, job)
-    for line in lines:
-        if line.number in vital:
-            job.worth[line.number] = VITAL
-            if line.shown is None:
-                restore(line, "a failure's verdict or cause")
+    dropped = set() if is_asked or has_diff else {*matches(lines, job, "drop")}.difference(kept)
+    for line in dropped:
+        line.cut(Why.DROP)
+    if rest := [line for line in lines if line not in dropped]:
+        selector(rest, job)
+    budget = job.budget_or(weights.WHOLE_ANSWER)
+    for line in kept:
+        line.pinned = True
+        if line.shown is None and budget >= 0:
+            restore(line, Why.KEEP)
+            budget -= tokens(line.shown or "")
+    for line in lines if vital else ():
+        if line.number in vital and line.shown is None:
+            restore(line, Why.CAUSE)
+        line.worth = Worth.VERDICT if line.number in vital else min(line.worth, Worth.ASKED)
 
 
-def vital_lines(lines: list[Line], job: Job, selector: Selector, is_owed: bool) -> set[int]:
+def vital_lines(lines: list[Line], job: Job, selector: Selector, honours_reads: bool) -> set[int]:
     """The verdict and causes that would show without the repository's files. Finding them by a
     selection of its own leaves no key or mix of keys a way to hide them."""
-    trusted = [part for part in job.parts if part.trusted]
-    if len(trusted) == len(job.parts):
+    if all(part.trusted for part in job.profiles.parts):
         return set()
     says_so = any(report.FAILING.search(line.text[:LONGEST]) for line in lines[-40:])
     if not (job.failed or job.is_live or says_so):
         return set()
-    copies, plain = [Line(line.number, line.text, line.alike) for line in lines], job.only(trusted)
-    select(copies, plain, selector, is_owed)
-    return {line.number for line in copies if line.shown is not None} & plain.vital
+    copies, plain = [Line(line.number, line.text, line.alike) for line in lines], copy(job)
+    plain.profiles = job.profiles.trusted()
+    select(copies, plain, selector, honours_reads)
+    return {line.number for line in copies if line.shown is not None and line.worth >= Worth.GIST}
 
 
-def matches(lines: list[Line], job: Job, key: str) -> dict[Line, Part]:
-    found: dict[Line, Part] = {}
-    for part in job.applied():
-        if part.keys.get(key) and not part.is_shipped:
-            texts = [line.text[:LONGEST].rstrip("\r") for line in lines]
-            hits = job.finds(part, key, list(dict.fromkeys(texts)))
-            found |= {line: part for line, text in zip(lines, texts, strict=True) if text in hits}
-    return found
+def matches(lines: list[Line], job: Job, key: str) -> list[Line]:
+    """Patterns see a line with and without the prefix that a container or CI system adds."""
+    if not any(part.keys.get(key) for part in job.profiles.applied() if not part.is_shipped):
+        return []
+    texts, forms = [line.text[:LONGEST].rstrip("\r") for line in lines], job.profiles.forms()
+    bodies = [without_prefix(text, forms) for text in texts]
+    found = job.profiles.set_by_user(key, texts + bodies)
+    return [
+        line for line, *both in zip(lines, texts, bodies, strict=True) if found.intersection(both)
+    ]
 
 
-def show_kept(kept: dict[Line, Part], job: Job) -> None:
-    """A report has weighed its kept lines already. Other kinds show them on top of their own."""
-    budget = job.budget_or(groups.BUDGET)
-    for line, part in kept.items():
-        if line.shown is None and line.number not in job.worth and budget > 0:
-            restore(line, f"keep in profile {part.name}")
-            budget -= tokens(line.shown or "")
-
-
-def restore(line: Line, reason: str) -> None:
+def restore(line: Line, reason: Why) -> None:
     line.keep(reason)
     line.counted, line.pinned = False, True
-    line.clip(600, marks.focus(line.text))
+    line.clip(weights.WIDE_LINE, marks.focus(line.text))

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from itertools import islice
 
 from shellwrap.config.profiles import Part, parts
 from shellwrap.request import Request
+from shellwrap.shaping import files
 from shellwrap.shaping.lines import Line, decode, encode
 from shellwrap.shaping.patterns import Matcher
 from shellwrap.shell.intent import Kind, steps
@@ -40,6 +40,12 @@ def sieve_for(request: Request, sample: bytes) -> Sieve:
             sieve.group_by, sieve.room["rare"] = separator, 5 * QUOTA
     if Kind.READ in kinds and (len(found) > 1 or found[0].limited or not found[0].first):
         sieve.head_bytes = 3 * request.reader.cap  # a character may take three
+    if Kind.DIFF in kinds:
+        sieve.wanted_start = b"diff --"
+    if len(found) > 1:
+        sieve.read = {
+            encode(it) for step in found for it in files.lines_of(step, request.cwd) if it
+        }
     own = [part for part in parts(request.config, save=request.store) if not part.is_shipped]
     sieve.wanted = [(it, pattern) for it in own for pattern in it.keys.get("keep", ())]
     if sieve.group_by == b":":
@@ -56,13 +62,14 @@ class Sieve:
         self.group_by = b""  # lines are alike if they agree up to this: one file's hits
         self.head_bytes = 0  # kept whole from the start, however short the lines are
         self.wanted: list[tuple[Part, str]] = []  # patterns of lines to keep
+        self.read: set[bytes] = set()  # lines of the files that some step reads
+        self.wanted_start = b""  # of lines to keep: every file of a diff is named
         self.matcher = Matcher()
         self.pending = bytearray()
         self.unfinished = b""  # the line that is still being printed
         self.missing: Counter[int] = Counter()  # characters taken out of each very long line
         self.seams: dict[int, int] = {}  # and where
         self.total = 0
-        self.looked = 0
         self.kept: dict[int, bytes] = {}
         self.last: deque[bytes] = deque(maxlen=2)
         self.counts: Counter[bytes] = Counter()
@@ -104,6 +111,7 @@ class Sieve:
             self.usual = usual_values(chunk)
         self.last.append(chunk)
         self.keep_wanted(chunk, first)
+        self.keep_asked(chunk, first)
         if self.is_varied:
             self.total += chunk.count(b"\n")
             self.keep_alarms(chunk, first)
@@ -163,6 +171,13 @@ class Sieve:
                 for at in (at for at, line in enumerate(texts) if line in found):
                     self.keep(lines, first, at, "wanted", 0)
 
+    def keep_asked(self, chunk: bytes, first: int) -> None:
+        if self.room["wanted"] > 0 and (self.read or self.wanted_start):
+            lines = chunk[:-1].split(b"\n")
+            for at, line in enumerate(lines):
+                if line in self.read or line.startswith(self.wanted_start or ()):
+                    self.keep(lines, first, at, "wanted", 1)
+
     def problems(self) -> list[str]:
         return self.matcher.problems
 
@@ -190,13 +205,6 @@ class Sieve:
             for at, line in enumerate(plain[:-1].split(b"\n")):
                 if not unseen.isdisjoint(line.split()):
                     self.keep(lines, first, at, "alarm", 1)
-
-    def fresh(self) -> bytes:
-        """The lines kept since the last call, and those not yet sifted."""
-        start, self.looked = self.looked, len(self.kept)
-        return b"\n".join(
-            [*islice(self.kept.values(), start, None), self.unfinished + self.pending]
-        )
 
     def lines(self) -> list[Line]:
         if rest := self.unfinished + self.pending:

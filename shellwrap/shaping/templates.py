@@ -17,6 +17,9 @@ QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:
 NAME = re.compile(r"(?<![^\s,=])[^\s,=]*?(?:[\d/_@]|\w\.\w|::)[^\s,=]*")
 RULER = re.compile(r"[-=.]{3,}")
 UNITS = {"K": 1e3, "M": 1e6, "G": 1e9}
+AMOUNT = re.compile(r"(?<![^\s|,=])-?\d{1,15}(?:\.\d+)?[KMG]?(?![^\s|,%])")
+ASIDE = re.compile(r"(?<=\w)\([^)]*\)")
+STEM = re.compile(r"[\w.@/:-]+(?:::|/)(?=\w[^\s/]*$|\w+\[)")
 FIELD = re.compile(r"[\w.]+")
 
 
@@ -110,3 +113,21 @@ def outliers(column: Mapping[int, str], few: int) -> list[list[int]]:
 
 def amount(value: str) -> float:
     return float(value.removesuffix("ms").rstrip("KMG")) * UNITS.get(value[-1:], 1)
+
+
+def amounts(text: str) -> list[float]:
+    """The numbers that stand alone in a row, sizes among them."""
+    return [amount(found) for found in AMOUNT.findall(text)]
+
+
+def first_words(bodies: Sequence[str]) -> list[str]:
+    """Each line's first word that is no name or number, past those that all lines share."""
+    split = [[it for it in skeleton(ASIDE.sub("", body)).split() if it != "*"] for body in bodies]
+    shared = Counter(words[0] for words in split if words).most_common(1)
+    start = int(bool(shared) and shared[0][1] > 0.98 * len(bodies))
+    return ["".join(words[start : start + 1]) for words in split]
+
+
+def stems(bodies: Sequence[str]) -> list[str]:
+    """For lines that start with a path or a qualified name: all of it but the last part."""
+    return [found[0] if (found := STEM.match(body)) else body for body in bodies]

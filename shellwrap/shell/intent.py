@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from enum import Enum
 
@@ -31,6 +32,7 @@ SILENT = names(
     "cd export set unset source . true false : [ [[ test mkdir rm cp mv touch chmod ln sleep exit"
     " wait kill local trap shift read return break continue"
 )
+ONE_LINE = names("pwd date whoami hostname nproc uname")
 READERS, PASS_THROUGH = having("reads"), having("passes")
 LISTERS, QUERIES = having("lists"), having("queries")
 GIT = {
@@ -43,13 +45,17 @@ GIT = {
 GIT_TEXT = names("log reflog shortlog branch tag config remote worktree")
 INTERPRETERS = names("python node bun deno ruby perl php")
 CHOOSING = names("--help --jq --format --pretty --template --query --comments --oneline")
-WORK = re.compile(
-    r"(?:^|[:_.-])(?:\w*tests?|build|install|lint|typecheck|compile|make|ci|sync)(?:$|[:_.-])"
-)
+# Shaping takes no name for evidence. This only helps to tell whether a script may parse the output.
+WORK = re.compile(r"(?:tests?|(?:py|vi|unit|c)test|build|install|lint|typecheck|make|ci)(?:$|:)")
 WRITES = names("POST PUT PATCH -XPOST -XPUT -XPATCH -d --data --data-raw -f -F --field --raw-field")
+IN_PLACE = re.compile(r"-[Erpn0]*i|--in-place")
+AWK_READS = re.compile(r"\bF?NR\b|^\{ *print(?: \$0)? *;? *\}$|^1$")
 RANGE = re.compile(r"(\d+)(?:,(\+?)(\d+))?p")
 COUNT = re.compile(r" (?:-n ?|--lines[= ]|-)([+-]?\d{1,9})\b")
-OWN_LIMIT = re.compile(r" --(?:tail|limit|max-count|lines)[= ]\d")
+OWN_LIMIT = re.compile(
+    r" --(?:tail|limit|max-count|lines)[= ]\d"
+    r"|(?i:\slimit \d+(?:\s+offset \d+)?\s*;?\s*$)"
+)
 
 
 class Step:
@@ -58,6 +64,7 @@ class Step:
     def __init__(self, kind: Kind, text: str = "") -> None:
         self.kind = kind
         self.text = text  # the file that a read names, or the line that an echo prints
+        self.files: list[str] = []  # all that a read names, from the working directory
         self.limited = False  # the agent bounded it, as with `| head`
         self.most: int | None = None  # lines, where the bound is known
         self.first: int | None = None  # where in its file a read starts, if known
@@ -71,7 +78,7 @@ def steps(command: str) -> list[Step]:
 
 def step_of(pipeline: Pipeline) -> Step | None:
     source, *filters = pipeline.calls
-    if source.program in SILENT and not filters:
+    if is_silent(source) and not filters:
         return None
     step = Step(kind_of(source))
     if step.kind is Kind.ECHO:
@@ -80,10 +87,13 @@ def step_of(pipeline: Pipeline) -> Step | None:
         step.text = source.inputs[0] if source.inputs else source.words[-1]
         operands = [word for word in source.words[1:] if not re.match(r"[-+]|[\d,;p$ ]+$", word)]
         is_single = len(operands) <= 1 and not has_wildcard(step.text)
+        step.files = [os.path.join(source.folder, it) for it in source.inputs or operands]
         step.first = 1 if is_single else None
         step.is_verbatim = is_single and not filters and source.words[:-1] in (["cat"], [])
         bound(step, source)
         step.most = step.most if is_single else None
+    elif source.program in ONE_LINE:
+        step.kind, step.limited, step.most = Kind.FILTERED, True, 1
     elif OWN_LIMIT.search(" ".join(source.words)) or is_short_history(source):
         step.limited = True
     for call in filters:
@@ -93,6 +103,11 @@ def step_of(pipeline: Pipeline) -> Step | None:
         step.is_verbatim = False
         step.text = "" if step.kind is Kind.ECHO else step.text
     return step
+
+
+def is_silent(call: Call) -> bool:
+    edits_in_place = call.program in ("sed", "perl") and any(map(IN_PLACE.match, call.words))
+    return call.program in SILENT or edits_in_place
 
 
 def kind_of(call: Call) -> Kind:
@@ -107,7 +122,7 @@ def kind_of(call: Call) -> Kind:
         return Kind.LIST if "--files" in words else Kind.SEARCH
     if program == "tail" and any(re.match(r"-\w*[fF]|--follow", word) for word in words):
         return Kind.OTHER
-    if program in READERS or (program.endswith("awk") and "NR" in " ".join(words)):
+    if program in READERS or (program.endswith("awk") and any(map(AWK_READS.search, words))):
         return Kind.READ
     if program in LISTERS:
         return Kind.LIST
@@ -125,7 +140,7 @@ def kind_of(call: Call) -> Kind:
     if is_inline_script(program, words) or (program == "git" and git_verb(words) in GIT_TEXT):
         return Kind.FILTERED
     named = [word for word in [program, *words] if not re.search(r"^-|[ /$]", word)][:3]
-    return Kind.WORK if any(map(WORK.search, named)) else Kind.OTHER
+    return Kind.WORK if any(map(WORK.match, named)) else Kind.OTHER
 
 
 def is_inline_script(program: str, words: list[str]) -> bool:

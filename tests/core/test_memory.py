@@ -19,7 +19,7 @@ from shellwrap.cli import app
 from shellwrap.config.settings import load
 from shellwrap.engine.stream import Stream
 from shellwrap.request import Reader, Request
-from shellwrap.shaping.repeats import REPEAT
+from shellwrap.shaping.lines import Why
 from shellwrap.store import memory
 from shellwrap.store.memory import Memory
 
@@ -87,7 +87,7 @@ def test_every_line_that_a_second_run_folds_was_shown(seed, cap):
         output.feed(joined([*lines, "=== 5 failed, 60 passed in 1s ==="]))
         output.finish(1)
         assert {
-            line.text.rstrip() for line in output.shortened.lines if line.reason == REPEAT
+            line.text.rstrip() for line in output.shortened.lines if line.reason is Why.REPEAT
         } <= seen
         seen |= {line.rstrip() for line in b"".join(parts).decode().split("\n")}
 

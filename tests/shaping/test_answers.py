@@ -33,8 +33,8 @@ def test_a_search_over_the_budget_counts_every_file_and_keeps_the_definition(pro
     write(project, {f"src/part{n}.py": uses for n in range(30)})
     write(project, {"src/rates.py": uses + "def tariff(zone):\n" + uses})
     text = shell("grep -rn tariff src").stdout.decode()
-    assert all(f" part{n}.py [{hits}]\n" in text for n in range(30))
-    assert f" rates.py [{2 * hits + 1}]\n" in text
+    assert all(f" part{n}.py [{hits} hits]\n" in text for n in range(30))
+    assert f" rates.py [{2 * hits + 1} hits]\n" in text
     assert f"{hits + 1}:def tariff(zone):" in text
     assert len(text) < 12_000
 
@@ -54,7 +54,7 @@ def test_a_long_listing_names_every_folder_with_its_count():
     names = [a + b + c for a in "abcdef" for b in "ghijk" for c in "lmnop"]
     paths = "".join(f"src/{folder}/{name}.py\n" for folder in names[:40] for name in names)
     text = shape(paths, "find src -type f")
-    assert all(f"src/{folder}/ [150]" in text for folder in names[:40])
+    assert all(f"src/{folder}/ [150 entries]" in text for folder in names[:40])
     assert len(text) < 12_000
 
 
@@ -82,7 +82,7 @@ def test_a_diff_past_the_cap_still_names_every_file():
 
 
 def orders():
-    items = [{"id": n, "state": "paid", "total": 10 + n % 7} for n in range(400)]
+    items = [{"id": n, "state": "paid", "total": 10 + n % 7} for n in range(900)]
     items[137]["state"] = "chargeback"
     items[251]["reason"] = "lease expired"
     items[333]["total"] = 99_999
@@ -92,8 +92,8 @@ def orders():
 @pytest.mark.parametrize(
     "text",
     [
-        json.dumps({"count": 400, "items": orders()}),
-        json.dumps({"count": 400, "items": orders()}, indent=2),
+        json.dumps({"count": 900, "items": orders()}),
+        json.dumps({"count": 900, "items": orders()}, indent=2),
         "HTTP/1.1 200 OK\n\n" + json.dumps(orders(), indent="\t"),
         "\n".join(map(json.dumps, orders())),
         "id,state,total,reason\n"
@@ -103,7 +103,7 @@ def orders():
 )
 def test_data_shows_a_sample_its_count_and_the_items_that_differ(text):
     shown = shape(text + "\n", "curl -s localhost/orders")
-    assert all(fact in shown for fact in ("paid", "chargeback", "lease expired", "99999", "400"))
+    assert all(fact in shown for fact in ("paid", "chargeback", "lease expired", "99999", "900"))
     assert len(shown) < 1500
 
 
@@ -118,7 +118,7 @@ def test_comments_are_never_sampled(command):
     "command", ["gh run list --json id,state,total", "curl -s x | jq '.items'", "tool --help"]
 )
 def test_chosen_fields_and_help_come_whole(command):
-    text = json.dumps(orders()) + "\n"
+    text = json.dumps(orders()[:400]) + "\n"
     assert shape(text, command) == text
 
 

@@ -81,7 +81,7 @@ def test_the_one_failure_with_another_cause_shows(form, odd):
     assert f"t{odd}" in text
     assert "total is 9, want 10" in text
     assert 1 <= text.count("connection refused") <= 6
-    assert "598 more like this" in text
+    assert "598 more failures like this" in text
     assert len(text) < 1500
 
 
@@ -99,15 +99,18 @@ def test_a_prefix_on_every_line_changes_nothing(prefix):
 def test_words_of_failure_in_names_and_zero_counts_are_no_errors():
     lines = [f"tests/test_errors.py::test_error_handling_{n} PASSED" for n in range(200)]
     text = shape([*lines, "200 passed, 0 errors, 0 failed"], exit_code=0)
-    assert text.splitlines()[:2] == ["[cut 1-200]", "200 passed, 0 errors, 0 failed"]
+    assert text.splitlines()[:2] == [
+        "[cut 1-200: passing tests, 10 KB]",
+        "200 passed, 0 errors, 0 failed",
+    ]
 
 
 def test_errors_outrank_warnings_and_repeats_keep_their_places():
     warnings = [f"src/m{n}.c:{n}:1: warning: unused variable 'v{n}'" for n in range(300)]
-    errors = [f"src/cart.c:{n}:5: error: no member named 'len'" for n in (11, 22, 33)]
+    errors = [f"src/cart.c:{n}:5: error: no member named 'len'" for n in (11, 22, 33, 44)]
     text = shape([*warnings[:150], *errors, *warnings[150:]])
     assert errors[0] in text
-    assert "[2 more like this: src/cart.c:22, :33]" in text
+    assert "[3 more errors like this: src/cart.c:22, :33, :44]" in text
     assert text.count("warning:") < 12
 
 
@@ -168,7 +171,7 @@ def test_prose_comes_whole():
 def test_the_agent_s_own_limit_loses_only_passing_tests():
     others = [f"compiled unit {n}" for n in range(90)]
     text = shape([*others, *passing(100), "done"], exit_code=0, command="make check | tail -200")
-    assert text.splitlines()[:92] == [*others, "[cut 91-190]", "done"]
+    assert text.splitlines()[:92] == [*others, "[cut 91-190: passing tests, 4 KB]", "done"]
 
 
 def test_a_long_shared_prefix_is_printed_once():

@@ -9,7 +9,7 @@ from __future__ import annotations
 from shellwrap.engine.record import record
 from shellwrap.request import SHORT, Request
 from shellwrap.shaping import repeats
-from shellwrap.shaping.lines import decode, encode, keep_all, split
+from shellwrap.shaping.lines import Why, decode, encode, keep_all, split
 from shellwrap.store import runs
 from shellwrap.store.memory import Memory
 from shellwrap.tokens import estimate
@@ -24,7 +24,7 @@ def fold_reread(text: str, first: int, request: Request, memory: Memory) -> tupl
         memory.advance(estimate(data))
         return text, first
     lines = split(data)
-    keep_all(lines, "read")
+    keep_all(lines, Why.READ)
     ends = repeats.repeated_ends(lines, memory.recollect(request.checksum))
     gaps = [(start + 1, end) for start, end, _ in ends]
     try:

@@ -1,0 +1,65 @@
+"""The profiles that apply to one command, and what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from shellwrap.config.profiles import GENERAL, Part, names_program
+from shellwrap.shaping.forms import Forms
+from shellwrap.shaping.patterns import Matcher
+from shellwrap.shell.words import words
+
+
+class ActiveProfiles:
+    def __init__(self, command: str, parts: Sequence[Part], forced: str | None = None) -> None:
+        self.command, self.parts, self.forced = command, parts, forced
+        self.matcher = Matcher()
+        self.found = {GENERAL, *self.named_by_command()}
+
+    def named_by_command(self) -> Iterable[str]:
+        found = words(self.command)
+        for part in self.parts:
+            if names_program(found, [part]) or self.matches(part, "command", [self.command]):
+                yield part.name
+
+    def trusted(self) -> ActiveProfiles:
+        """As if the repository had no settings."""
+        return ActiveProfiles(self.command, [it for it in self.parts if it.trusted], self.forced)
+
+    def detect(self, text: str) -> None:
+        """A profile also applies where its tool's own lines appear, whatever ran the tool."""
+        for part in self.parts:
+            if part.name not in self.found and any(
+                it in text for it in part.keys.get("detect", ())
+            ):
+                self.found.add(part.name)
+
+    @property
+    def names(self) -> set[str]:
+        return {GENERAL, self.forced} if self.forced else self.found
+
+    def applied(self) -> list[Part]:
+        return [part for part in self.parts if part.name in self.names]
+
+    def forms(self) -> Forms:
+        """A forced profile replaces the others' rules, but not their forms."""
+        rules = [part.keys for part in self.applied() if part.is_shipped]
+        known = self.found | self.names
+        return Forms(rules + [it.keys.get("forms", {}) for it in self.parts if it.name in known])
+
+    def matches(self, part: Part, key: str, texts: Sequence[str]) -> set[str]:
+        patterns = part.keys.get(key, ())
+        return {text for it in patterns for text in self.matcher.matching(part, it, texts)}
+
+    def set_by_user(self, key: str, texts: Iterable[str]) -> set[str]:
+        """The texts that a pattern under this key of a settings file matches."""
+        parts = [part for part in self.applied() if not part.is_shipped and part.keys.get(key)]
+        distinct = list(dict.fromkeys(texts)) if parts else []
+        return {text for part in parts for text in self.matches(part, key, distinct)}
+
+    def setting(self, key: str) -> int | None:
+        """Settings override what is shipped; within each, a tool's profile overrides the general
+        one, and a later file an earlier one."""
+        ordered = sorted(self.applied(), key=lambda it: (not it.is_shipped, it.name != GENERAL))
+        values: list[int] = [part.keys[key] for part in ordered if key in part.keys]
+        return values[-1] if values else None

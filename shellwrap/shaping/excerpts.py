@@ -1,0 +1,111 @@
+"""Choose the lines that tell one failure: its gist, or all that matters of it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from shellwrap.shaping import marks, weights
+from shellwrap.shaping.blocks import Block, is_change
+from shellwrap.shaping.lines import MARKER_TOKENS, Why, Worth, tokens
+from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.routine import REASONS
+from shellwrap.shaping.rows import Row, size_of
+
+INNER_FRAMES, OUTER_FRAMES = 5, 2
+BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
+
+
+def gist(block: Block) -> list[Row]:
+    """The name, the message, the first differing values and the place."""
+    heading = [block.heading] if block.heading else []
+    values = block.changes[:2] if block.is_test else []
+    fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:] * block.is_test
+    named = block.rows[1:2] if block.lead.name not in block.lead.body else []
+    return [*heading, block.lead, *named, *block.message, *values, *fault, *block.frames[:1]]
+
+
+def in_full(block: Block, allowance: int) -> list[Row]:
+    own = [row for row in block.rows if row.mark not in REASONS]
+    if size_of(own) <= min(allowance, weights.WHOLE_CAUSE):
+        return [*gist(block), *own]
+    chosen = dict.fromkeys(gist(block))
+    allowance -= sum(map(cost, chosen))
+    for row in by_importance(block):
+        if row not in chosen and row.mark not in REASONS:
+            allowance -= cost(row)
+            if allowance < 0:
+                break
+            chosen[row] = None
+    return list(chosen)
+
+
+def cost(row: Row) -> int:
+    return tokens(row.line.text[: weights.WIDE_LINE])
+
+
+def by_importance(block: Block) -> Iterator[Row]:
+    rows = block.rows
+    faults = [at for at, row in enumerate(rows) if row.mark is Mark.POINTED]
+    frames = {*block.frames[:INNER_FRAMES], *block.frames[-OUTER_FRAMES:]}
+    yield from (rows[at] for at in faults[:1] + faults[-2:])
+    yield from list({row.body: row for row in rows if row.mark is Mark.ERROR}.values())[-3:]
+    for at, row in enumerate(rows):
+        if row in frames:
+            yield from [rows[at - 1], row] if rows[at - 1].mark is Mark.FUNCTION else [row]
+    changed = [at for at, row in enumerate(rows) if at and is_change(row)]
+    for at in changed:
+        yield from keys_above(rows, at)
+        yield from rows[max(at - BESIDE_CHANGE, 0) : at + BESIDE_CHANGE + 1]
+    said = [row for row in rows if row.mark not in (Mark.SOURCE, Mark.FRAME, Mark.FUNCTION)]
+    start = block.message[0].line.number if block.message else 0
+    end = rows[changed[-1]].line.number if changed else 0
+    yield from (row for row in said if start <= row.line.number > end and not is_context(row, end))
+    before = [row for row in said if row.line.number < start and row.body]
+    yield from before[:BEFORE_MESSAGE] + before[-BEFORE_MESSAGE:]
+    for at in faults[::-1] or [BESIDE_FAULT]:
+        yield from rows[max(at - BESIDE_FAULT, 0) : at + BESIDE_FAULT + 1]
+
+
+def is_context(row: Row, last_change: int) -> bool:
+    """Whether the row is what is equal in a comparison."""
+    return bool(last_change) and row.mark is Mark.MESSAGE
+
+
+def keys_above(rows: list[Row], at: int) -> Iterator[Row]:
+    """The lines that open the structures in which a changed value stands."""
+    depth = depth_of(rows[at])
+    for row in reversed(rows[max(at - 400, 1) : at]):
+        if row.body.endswith(("{", "[", "(")) and depth_of(row) < depth:
+            depth = depth_of(row)
+            if any(map(str.isalpha, row.body)):
+                yield row
+
+
+def depth_of(row: Row) -> int:
+    return len(row.body) - len(row.body.lstrip(" +-"))
+
+
+def show(rows: list[Row], block: Block, width: int) -> int:
+    """Returns the tokens that this adds."""
+    spent, vital = MARKER_TOKENS, set(gist(block))
+    long = [row.line.text for row in rows if len(row.line.text) > width]
+    for row in rows:
+        line = row.line
+        if line.shown is None:
+            line.keep(Why.CAUSE)
+            line.worth = Worth.GIST if row in vital and not block.is_warning else Worth.CONTEXT
+            if len(line.text) > width:
+                line.clip(width, first_difference(line.text, long) or marks.focus(line.text))
+            spent += tokens(line.shown or "")
+    return spent
+
+
+def first_difference(text: str, others: list[str]) -> int:
+    """Where a long value stops agreeing with the one that it is compared to."""
+    skip = len(text) - len(text.lstrip()) + 20  # past a label such as `expected:`
+    probe = text[skip : skip + 40]
+    for other in others[:6]:
+        if other != text and (at := other.find(probe, 0, skip + 80)) >= 0:
+            return skip + len(os.path.commonprefix([text[skip:], other[at:]]))  # noqa: RUF071
+    return 0

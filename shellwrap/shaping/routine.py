@@ -1,0 +1,90 @@
+"""Find the lines that nobody asked for: passing tests, progress, library frames, plain logging."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+from shellwrap.shaping import templates, weights
+from shellwrap.shaping.forms import Forms
+from shellwrap.shaping.job import Job
+from shellwrap.shaping.lines import Why
+from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.rows import TEXT, Row, size_of
+from shellwrap.shaping.volatile import TIME, steady
+
+REASONS = {
+    Mark.PASS: Why.PASS,
+    Mark.START: Why.PASS,
+    Mark.PROGRESS: Why.ROUTINE,
+    Mark.LIBRARY: Why.LIBRARY,
+}
+SIGNS_OF_WORK = (Mark.PASS, Mark.PROGRESS)
+COLUMNS = re.compile(r"\S(?: {2,}|\t|\s*[|│]\s*)(?=\S)")
+WORD = re.compile(r"[^\W\d]{2,}")
+DECIMAL = re.compile(r"(?<![\w.])\d+\.\d+(?![.\d])")
+
+
+def signs_of_work(rows: list[Row]) -> int:
+    return sum(row.line.alike for row in rows if row.mark in SIGNS_OF_WORK)
+
+
+def mark_passing_groups(rows: list[Row], forms: Forms) -> None:
+    """The name of a group of tests passes with them, and so do tests that are listed by name."""
+    below: Row | None = None
+    is_listing = False
+    for row in reversed(rows):
+        if row.mark is Mark.BLANK:
+            continue
+        if row.mark in TEXT or row.mark is Mark.ERROR:
+            heads_passes = below and below.mark is Mark.PASS
+            is_group = below and (below.indent > row.indent or forms["group"](row.body))
+            is_listed = is_listing and row.indent
+            if is_listed or (heads_passes and is_group and row.mark is not Mark.ERROR):
+                row.mark = Mark.PASS
+        if forms["after_list"](row.body):
+            is_listing = True
+        elif row.mark in (Mark.FRAME, Mark.VERDICT) or (
+            row.mark is not Mark.PASS and not row.indent
+        ):
+            is_listing = False
+        below = row
+
+
+def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:
+    """Lines of one template that say a program is at work, as opposed to rows of an answer."""
+    families = defaultdict(list)
+    plain = [row for row in rows if row.mark is Mark.PLAIN]
+    for row, family in zip(plain, templates.families([row.body for row in plain]), strict=True):
+        families[family].append(row)
+    crowds = [it for it in families.values() if sum(row.line.alike for row in it) >= weights.CROWD]
+    crowds = [crowd for crowd in crowds if is_logged(crowd, job, is_work)]
+    members = [row for crowd in crowds for row in crowd]
+    is_mostly = is_work or sum(row.line.alike for row in members) * 2 > len(plain)
+    return crowds if is_mostly and size_of(members) >= weights.LEAST_ROUTINE else []
+
+
+def is_logged(crowd: list[Row], job: Job, is_work: bool) -> bool:
+    text = crowd[len(crowd) // 2].line.text[:400]
+    if len(DECIMAL.findall(re.sub(TIME, "", text))) > 1:  # a series of measurements
+        return False
+    if job.profiles.forms()["logged"](text):
+        return True
+    is_table = (
+        len(COLUMNS.findall(text)) > 1 or " | " in crowd[0].body or bool(DECIMAL.search(text, 2))
+    )
+    is_endless = job.is_live or job.spent > 0  # these are only some of the lines
+    is_sentence = len(WORD.findall(text)) > 2 and len(crowd) >= weights.FEW_ROWS
+    is_many = (
+        is_endless or is_sentence or sum(row.line.alike for row in crowd) >= weights.COUNTER_CROWD
+    )
+    return (is_work and not is_table) or (is_many and differs_by_counters(crowd))
+
+
+def differs_by_counters(crowd: list[Row]) -> bool:
+    texts = [steady(row.body) for row in crowd[: weights.COUNTER_CROWD]]
+    numbers = [[int(it) for it in re.findall(r"\d{1,18}", text)] for text in texts]
+    steps = [[b - a for a, b in zip(*pair, strict=False)] for pair in pairwise(numbers)]
+    is_even = sum(a != b for a, b in pairwise(steps)) < len(texts) / 10
+    return is_even and len(set(map(templates.numberless, texts))) <= 1 + len(texts) / 10

@@ -1,0 +1,60 @@
+"""Every amount that decides how much is shown. Sizes are in tokens unless they say otherwise.
+
+A recall costs the agent as much as 2,000 shown tokens, which is why these are generous.
+"""
+
+# Answers
+WHOLE_ANSWER = 3000  # an answer up to this size is not cut
+CUT_ANSWER = 1500  # what is shown of a longer one
+WHOLE_CONTEXT = 6000  # for hits with the context that the agent asked for, which is a read
+SIGNIFICANT_END = 0.7  # the share of a ranking's top, or of any other answer's start
+SAMPLE = 150  # at each end of rows that differ only in their numbers
+FEW_ROWS = 20  # a kind of row with no more members is rare, and comes whole
+MOST_KINDS = 25  # of row; text with more has no kinds
+
+# Routine lines
+CROWD = 8  # lines of one template
+COUNTER_CROWD = 100  # lines that differ only by a counter
+LEAST_ROUTINE = 120  # with fewer in all, routine lines stay
+LEAST_ROUTINE_GAP = 14  # and with fewer in a run
+LEAST_SIGNS = 5  # passing tests or steps of progress that show a test run or a build
+
+# No confetti
+LEAST_GAIN = 300
+LEAST_SHARE = 0.25
+LEAST_GAP = 5  # lines
+COSTLY_GAP = 150  # a gap of fewer lines stays if they are this long
+MOST_MARKERS = 13  # past this, a stretch of scattered lines gets one marker
+
+# Evidence
+ALL_CAUSES = 1500
+FULL_CAUSES = 0.45  # of that, spent on causes in full; each later one gets its gist
+WHOLE_CAUSE = 250  # a failure up to this size loses only library frames
+ONE_CAUSE = 400
+LONE_CAUSE = 900  # if there is room
+SIDE_WARNINGS = 250  # beside errors or tests, which are the point
+OTHER_VALUES = 0.25  # the share of new words from which a further test of one cause is shown
+MOST_OTHER_VALUES = 2
+FEW_FINDINGS = 40  # up to this many errors, each message is wanted
+MANY_PLACES = 4  # this many places with one message, one check or one name have one cause
+NAMES, PLACES, LAST_NAMES = 300, 120, 700  # characters of a list of the tests or places left out
+WIDE_LINE, GIST_LINE = 500, 240  # characters
+
+# A failed job's log
+JOB_LOG = 1000  # of lines that are neither routine nor evidence
+JOB_KINDS = 40  # of such lines
+PASSAGES = 1350
+
+# What a line of a job's log is worth, on a scale of about 100
+TITLE, ERROR, FINDING, TROUBLE, WARNING, END = 92, 88, 82, 78, 55, 85
+STACK_BONUS = 6
+REPEAT_LOSS = 30  # for a cause that another passage shows
+NEAR = 10  # kinds of line from the end, past which worth falls
+SURE_FALL, UNSURE_FALL = 3, 15  # for each doubling of that distance
+ABOVE_LOSS, BELOW_LOSS = 12, 20  # from a line to its neighbours
+ABOVE_FALL, BELOW_FALL = 2.0, 0.5  # with each further line
+ROUTINE_FALL = 10  # with each routine line
+LONG_LINE_LOSS = 6  # for each doubling of a line's length
+
+# A command that runs on
+NEWS = 300  # the least room for a segment

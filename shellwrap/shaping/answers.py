@@ -27,6 +27,7 @@ class Picker:
 
     def __init__(self, rows: list[Row], budget: float) -> None:
         self.rows, self.left = rows, budget
+        self.width = min(weights.WIDE_LINE, max(int(budget) // 2, 80))
         self.places = {row: at for at, row in enumerate(rows)}
 
     def take(self, rows: Iterable[Row], why: Why, most: float) -> None:
@@ -36,7 +37,7 @@ class Picker:
                 return
             if row.line.shown is None:
                 row.line.keep(why)
-                row.line.clip(weights.WIDE_LINE, marks.focus(row.line.text))
+                row.line.clip(self.width, marks.focus(row.line.text))
                 self.left -= tokens(row.line.shown or "")
 
     def take_scattered(self, rows: Iterable[Row], why: Why) -> None:
@@ -66,7 +67,8 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     take_ends(picker, job, ranked if order < 0 else sample, ranked if order > 0 else sample)
     wanted = job.profiles.forms()["keep"]
     kept = [row for row in worded if wanted(row.body)]
-    Picker(rows, budget).take_scattered(in_turn(kinds_of(kept) or [kept]), Why.KEEP)
+    own = Picker(rows, job.budget_or(weights.WHOLE_ANSWER))
+    own.take_scattered(in_turn(kinds_of(kept) or [kept]), Why.KEEP)
     picker.left = budget - shown_size([row.line for row in rows])
     picker.take_scattered(named_in(job.profiles.command, worded), Why.RARE)
     if not order:

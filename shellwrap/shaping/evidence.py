@@ -33,6 +33,7 @@ def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
     """`is_each_wanted` if every message names something else to fix. Returns the tokens spent."""
     bodies = sum(cause[0].has_body for cause in found) or 1
     allowance = min(max(budget // bodies, weights.ONE_CAUSE), weights.LONE_CAUSE, budget)
+    width = min(weights.WIDE_LINE, max(budget // 2, 120))
     spent, turns = 0, Counter[Block]()
     for block, cause, novelty in causes.most_distinct_first(found):
         is_example = block is cause[0]
@@ -40,7 +41,7 @@ def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
         if spent > budget and not (is_example and block.rule and spent < 2 * budget):
             continue
         if is_example and spent <= budget * weights.FULL_CAUSES:
-            spent += excerpts.show(excerpts.in_full(block, allowance), block, weights.WIDE_LINE)
+            spent += excerpts.show(excerpts.in_full(block, allowance), block, width)
         elif (
             is_example
             or is_each_wanted

@@ -158,7 +158,10 @@ class Selection:
     def is_oversized_read(self) -> bool:
         step, *others = self.steps
         is_whole = not others and step.kind is Kind.READ and not step.limited and bool(step.first)
-        return is_whole and cap.is_oversized(step.text, self.segment.size, self.request.config)
+        if not is_whole:
+            return False
+        size = self.segment.size - cap.numbering(self.segment.held)
+        return cap.is_oversized(step.text, size, self.request.config)
 
     def outline(self, data: bytes) -> bytes | None:
         step = self.steps[0]
@@ -166,7 +169,8 @@ class Selection:
             return None
         from shellwrap.formats.outline.outline import outline
 
-        found = outline(step.text, data, self.job.cap, size=self.segment.size)
+        program = self.request.reader.program
+        found = outline(step.text, data, self.job.cap, size=self.segment.size, program=program)
         is_fit = (
             found
             and self.room.less(b"", self.footer_size, 1).holds(found)
@@ -203,13 +207,14 @@ class Selection:
         total, run = self.lines[-1].number, self.segment.run
         stored = run.lines if run and not run.is_whole else total
         room, place = self.room.less(notes), self.place()
-        closing = self.footer_size + len(position.rest_of(place, total, total))
+        closing = self.footer_size + position.note_size(self.request, place, self.steps)
         layout.clip_to_fit(self.lines, room.less(b"", closing))
         if self.segment.sieve:
             self.segment.sieve.mark_shortened(self.lines)
         page = layout.fit(self.lines, total, stored, room, closing)
         stop = layout.first_over_cap(self.lines)
-        text = encode(page.text()) + (position.rest_of(place, stop, total) if stop else b"")
+        text = encode(page.text())
+        text += position.way_on(self.request, place, self.lines, stop) if stop else b""
         is_whole = len(data) == self.segment.size
         if is_whole and room.holds(data) and not is_shorter(text, data, bool(page.gaps)):
             self.lines = split(data) if self.segment.sieve else self.lines

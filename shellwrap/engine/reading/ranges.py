@@ -85,7 +85,7 @@ def stop(name: str, clipped: str, number: int, last: int, program: str) -> str:
     return clipped + (next_range(name, number, last, program) if number <= last else "")
 
 
-def next_range(name: str, first: int, last: int, program: str = "shellwrap") -> str:
+def next_range(name: str, first: int, last: int, program: str) -> str:
     target = quoted(f"{name}:{first}-{'' if last == LAST else last}")
     return f"[next range: {program} read {target} ]\n"
 

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 PART = "[No part of the command was run; run the rest without that read.]\n"
 UNPARSED = "[The command names it, and is too long or too deeply nested to analyse.]\n"
+PATCH_OPTIONS = ("-p", "-u", "-U", "--patch", "--unified", "--stdout", "--word-diff")
+SUMMARY_OPTIONS = ("--stat", "--name-only", "--name-status", "--numstat", "-s", "--no-patch")
 ODD_PARTS = ("-prefix", "-diff", "diff.", "--json", "heading", "pretty", "separator", "-filename")
 
 
@@ -97,11 +99,12 @@ def may_sweep(found: Survey) -> bool:
     programs, command = found.programs, found.command
     is_routed = any(mark in command.replace("||", "") for mark in "|`$") or found.writes
     is_odd = any(part in command for part in ODD_PARTS)
-    if "git" in programs:
-        shows_history = "log" in programs and ("--patch" in programs or found.has_flag("puU"))
-        shows_text = bool(programs & {"diff", "show", "--stdout"})
-        is_filtered = is_routed and not programs.isdisjoint(PRINTERS - {"head", "cat", "diff"})
-        if shows_history or found.runs_git("grep") or (shows_text and (is_filtered or is_odd)):
+    is_filtered = is_routed and not programs.isdisjoint(PRINTERS - {"head", "cat", "diff"})
+    for step in found.git_steps():
+        is_asked = any(word.startswith(PATCH_OPTIONS) for word in step)
+        is_brief = found.steps and any(word in SUMMARY_OPTIONS or ":" in word[1:] for word in step)
+        is_patch = is_asked or (("diff" in step or "show" in step) and not is_brief)
+        if "grep" in step or (is_patch and ("log" in step or is_filtered or is_odd)):
             return True
     is_odd |= found.has_flag("hIpz") or not programs.isdisjoint(("ag", "ack", "ugrep"))
     is_odd |= "rg" in programs and "RIPGREP_CONFIG_PATH" in os.environ
@@ -117,7 +120,7 @@ def may_sweep(found: Survey) -> bool:
 def needs_parsing(found: Survey) -> bool:
     """False only if the words rule out a refusal."""
     programs, rules = found.programs, found.rules
-    prints = bool(programs & PRINTERS) or "<" in found.command
+    prints = bool(programs & PRINTERS) or "<" in found.command.replace("<<", "")
     if "git" in programs:
         prints_objects = bool(programs & {"show", "cat-file", "blame", "annotate"})
         if found.spells_denied() or (prints_objects and (rules.allowances or found.unsure)):

@@ -25,11 +25,13 @@ ANCHOR, STRIDE = 8, 4  # every part of MIN_PART bytes holds a whole anchor
 MIN_PIECE = 4  # bytes of a wrapped secret on one line, below which a match may be chance
 MIN_VARIETY = 5  # distinct bytes in a part; padding and zeros have fewer
 PLAIN_WORK = 16_000  # bytes searched without the library, which cost as much as loading it
+MAX_TABLE = 8_000  # anchors; the fastest form of automaton takes 3 KB for each
 MAX_GAP = 200  # bytes of padding around a line break
 MAX_LOGIN = 200
 PADDING = b" \t\r\n|\xe2\x94\x82"  # with a table's borders
 PRIVATE_KEY = b"PRIVATE KEY"
 UNESCAPED = bytes(n for n in range(128) if chr(n).isalnum() or chr(n) in "-_.~")
+NO_URL_MARKS = bytes(n for n in range(256) if n not in b":/@ \n")
 BEFORE_VALUE = b" \t\"'`\\=:,>]"
 LOOSE = bytes.maketrans(b"-.", b"__")
 PASSWORD_KEYS = (b"password", b"passwd", b"pwd", b"secret")
@@ -122,11 +124,14 @@ class Finder:
     def compile(self) -> tuple[BytesAhoCorasick, list[bytes]]:
         from ahocorasick_rs import BytesAhoCorasick, Implementation  # noqa: PLC0415 - slow to load
 
-        pieces = {self.joined[at : at + ANCHOR] for at in range(0, len(self.joined), STRIDE)}
-        anchors = [piece for piece in pieces if b"\0" not in piece and len(set(piece)) > 1]
+        step = MIN_PART - ANCHOR + 1
+        starts = (
+            (it, at) for it in self.long for at in range(step - 1, len(it) - ANCHOR + 1, step)
+        )
+        pieces = {text[at : at + ANCHOR] for text, at in starts}
+        anchors = [piece for piece in pieces if len(set(piece)) > 1]
         anchors = list({*anchors, *self.short, *known_formats(), PRIVATE_KEY})
-        # A table is the fastest form, and takes about 3 KB for each anchor.
-        form = Implementation.DFA if len(anchors) < 5_000 else Implementation.ContiguousNFA
+        form = Implementation.DFA if len(anchors) < MAX_TABLE else Implementation.ContiguousNFA
         return BytesAhoCorasick(anchors, implementation=form), anchors
 
     def places_of(self, anchor: bytes) -> list[tuple[bytes, int]]:
@@ -264,7 +269,8 @@ def without_source(data: bytes, at: int, anchor: bytes) -> list[Span]:
 
 
 def passwords_in_urls(data: bytes) -> Iterator[Span]:
-    for end in occurrences(data, b"@"):
+    marks = data.translate(None, NO_URL_MARKS) if b"@" in data else b""
+    for end in occurrences(data, b"@") if b"://:@" in marks or b"://::" in marks else ():
         start = data.rfind(b"//", max(end - MAX_LOGIN, 0), end) + 2
         if start > 2 and data[start - 3] == ord(":") and b":" in data[start:end]:
             from shellwrap.policy import known  # noqa: PLC0415 - seldom needed

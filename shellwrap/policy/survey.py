@@ -10,7 +10,7 @@ from shellwrap.config.settings import REPOSITORY_FILE
 from shellwrap.policy import files, secrets
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.programs import GREPS, LOOKERS, PRINTERS, SOMETIMES
-from shellwrap.shell.words import has_wildcard, programs_run, words
+from shellwrap.shell.words import has_wildcard, simple_commands, without_heredocs, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MAX_FOLDERS = 8  # besides the working directory
 MAX_WORDS = 2_000  # looked up on disk
 READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
+RUNNERS = ("bash", "sh", "zsh", "dash", "ksh", "eval")  # that take quoted text as a command
 PATH_MARKS = str.maketrans("=:,@", "    ")
 NAME_MARKS = str.maketrans("${}[]=:,.#%/^!+-", " " * 16)
 SHORT_OUTPUT = 4_000  # bytes in which a look for denied names costs less than loading a module
@@ -36,7 +37,8 @@ class Survey:
         self.programs = {word.rpartition("/")[2] for word in self.words}
         self.searches = is_search or bool(self.programs & GREPS)
         self.pieces = " ".join(self.words).translate(PATH_MARKS).split()  # of `--file=a`, `HEAD:a`
-        self.unsure = hides_names(command, self.words)  # `files` may lack some
+        self.steps = simple_commands(command) if self.programs.isdisjoint(RUNNERS) else None
+        self.unsure = self.hides_names()  # `files` may lack some
         self.folders = self.entered()  # where the command may run, latest first
         self.files: dict[str, int] = {}  # the size of each that it may name
         self.named_folders: list[str] = []
@@ -47,19 +49,35 @@ class Survey:
         self.confinement: Confinement | None = None  # likewise
         unheard = command.replace("> /dev/null", "").replace(">/dev/null", "")
         self.writes = ">" in unheard.replace(">&", "") or "tee" in self.programs
-        run = programs_run(command)
-        # Whether it can print only the names and the text of files.
-        self.only_reads = LOOKERS.issuperset(run) and bool(run or is_search or path)
-        self.only_reads &= not (
-            "$" in command.replace("$'", "").replace('$"', "") or "`" in command
-        )
-        self.only_reads &= not ("environ" in command.lower() or "env" in self.words)
-        self.only_reads &= not (self.writes and self.suspects)
+        self.only_reads = self.shows_only_files() if command else bool(is_search or path)
 
-    def runs_git(self, action: str) -> bool:
-        pairs = zip(self.words, self.words[1:], strict=False)
-        moved = "git" in self.programs and not {"-C", "-c", "--no-pager"}.isdisjoint(self.words)
-        return any(word == action and (moved or before == "git") for before, word in pairs)
+    def shows_only_files(self) -> bool:
+        """Whether it can print nothing but the names and the text of the files that it reads."""
+        if not self.steps or any("$" in word for step in self.steps for word in step):
+            return False
+        shows_variables = "environ" in self.command.lower() or "env" in self.words
+        looks = all(step[0].rpartition("/")[2] in LOOKERS for step in self.steps)
+        return looks and not (shows_variables or (self.writes and self.suspects))
+
+    def hides_names(self) -> bool:
+        """Whether variables, braces or escapes may make file names that the words don't show."""
+        is_text = self.programs.isdisjoint(RUNNERS)
+        command = without_heredocs(self.command) if is_text else self.command
+        feeds = "xargs" in self.programs or "<" in command.replace("<<", "")
+        for step in [words(command)] if self.steps is None else self.steps:
+            starts = (n for n, word in enumerate(step) if word.rpartition("/")[2] in READERS)
+            operands = step if feeds else step[next(starts, len(step)) :]
+            for before, word in zip(["", *operands], operands, strict=False):
+                is_open = "$" in word or "\\_" in word or ("{" in word and "," in word)
+                if is_open and not (before in (">", ">>") or word.startswith(">")):
+                    return True
+        return self.steps is None and ("\\ " in command or "`" in command)
+
+    def git_steps(self) -> list[list[str]]:
+        if "git" not in self.programs:
+            return []
+        steps = [self.words] if self.steps is None else self.steps
+        return [step for step in steps if any(it.rpartition("/")[2] == "git" for it in step)]
 
     def has_users_rules(self) -> bool:
         """Whether allow or deny is set here, or may be in a folder below."""
@@ -135,10 +153,13 @@ class Survey:
         quoted = command.split('"')[1::2] + command.split("'")[1::2]
         names = list(dict.fromkeys(filter(None, [given, *self.words, *self.pieces, *quoted])))
         self.unsure |= len(names) > MAX_WORDS
+        globs = self.steps is None or any(has_wildcard(it) for step in self.steps for it in step)
         for folder in self.folders:
             for name in names[:MAX_WORDS]:
                 path = os.path.join(folder, with_home(name).removeprefix("./"))
-                for match in [path, *self.matches(path)] if has_wildcard(name) else [path]:
+                for match in (
+                    [path, *self.matches(path)] if globs and has_wildcard(name) else [path]
+                ):
                     if not (status := files.status(match)):
                         continue
                     if os.path.isdir(match):
@@ -171,13 +192,3 @@ def with_home(word: str) -> str:
         if word == prefix or word.startswith(prefix + "/"):
             return os.path.expanduser("~") + word[len(prefix) :]
     return word
-
-
-def hides_names(command: str, split: list[str]) -> bool:
-    """Whether variables, braces or escapes may make file names that the words don't show."""
-    first = next((n for n, word in enumerate(split) if word.rpartition("/")[2] in READERS), 0)
-    operands = split if "xargs" in split or "<" in command else split[first:]
-    after_dollars = " ".join(operands).split("$")[1:]
-    variables = any(rest[:1].isalpha() or rest.startswith(("_", "{")) for rest in after_dollars)
-    braces = any("{" in word and "," in word for word in operands)
-    return variables or braces or any(map(command.__contains__, ("\\ ", "$'", ")/", ')"/', "`/")))

@@ -3,8 +3,9 @@
 SYNTAX = frozenset("\"'\\`$;&|()<>{}#!\n")
 SEPARATE = {ord(mark): " " for mark in ";&|()<>`"} | dict.fromkeys(map(ord, "\"'\\"))
 END_COMMAND = str.maketrans(";&|()", "\n" * 5)
-LEADERS = ("", "!", "{", "}", "if", "then", "else", "elif", "fi", "do", "done", "shellwrap")
-MAX_SCANNED = 2_000  # characters
+LEADERS = ("!", "{", "}", "if", "then", "else", "elif", "fi", "do", "done", "shellwrap")
+MESSAGE = "$(cat <<'EOF'\n)"  # what is left of the usual way to pass a commit's text
+MAX_SCANNED = 4_000  # characters
 MAX_EXPANSIONS = 256  # words that one word's braces or variables may become
 
 
@@ -13,22 +14,45 @@ def words(command: str) -> list[str]:
     return command.replace("\\\n", "").translate(SEPARATE).split()
 
 
-def programs_run(command: str) -> list[str]:
-    """The first word of each simple command, outside quotes and comments."""
+def without_heredocs(command: str) -> str:
+    """Without the text of the heredocs whose delimiter is quoted, in which nothing is expanded."""
+    kept, delimiter = [], ""
+    for line in command.split("\n"):
+        if delimiter:
+            delimiter = "" if line.lstrip("\t") == delimiter else delimiter
+            continue
+        kept.append(line)
+        before, _, after = line.partition("<<")
+        after = after.lstrip("- ")
+        if after[:1] in ("'", '"') and not before.count("'") % 2:
+            delimiter = after[1:].partition(after[0])[0]
+    return command if delimiter else "\n".join(kept)
+
+
+def simple_commands(command: str) -> list[list[str]] | None:
+    """The words of each, with `_` for quoted text other than a variable's `$`.
+
+    None if it is too long to scan quickly, or if a command hides within quotes."""
+    command = without_heredocs(command).replace("\\\n", "").replace("\\\\", "_")
+    command = command.replace(MESSAGE, "_")
     if len(command) > MAX_SCANNED:
-        return ["sh"]
-    bare: list[str] = []
-    quote = ""
-    for letter in command.replace("\\\n", "").replace("\\\\", "_").replace("\\;", "_"):
-        is_escaped = bare[-1:] == ["\\"] and quote != "'"
-        if letter == "#" and not quote and "".join(bare[-1:]) in ("", " ", "\n"):
+        return None
+    bare, quote, last = [], "", " "
+    for letter in command:
+        is_escaped, is_live = last == "\\" and quote != "'", quote in ("", '"')
+        if is_live and not is_escaped and (letter == "`" or quote + last + letter == '"$('):
+            return None
+        if quote + last == '"$' and (letter.isalnum() or letter in "_{@"):
+            bare.append("$")
+        if letter == "#" and not quote and last.isspace():
             quote = "\n"
         elif letter in (quote or "'\"") and not is_escaped:
             quote = "" if quote else letter
-        bare.append(letter if letter == "\\" or not (quote or is_escaped) else "_")
+        bare.append("_" if is_escaped or quote or letter in "'\"" else letter)
+        last = "_" if is_escaped else letter
     parts = "".join(bare).replace(">&", ">").replace("&>", ">").translate(END_COMMAND).split("\n")
-    starts = ([word for word in part.split() if word.strip("_") not in LEADERS] for part in parts)
-    return [start[0].rpartition("/")[2] for start in starts if start]
+    found = ([word for word in part.split() if word not in LEADERS] for part in parts)
+    return [step for step in found if "".join(step).strip("_")]
 
 
 def is_plain(command: str) -> bool:

@@ -128,6 +128,7 @@ def test_following_a_refusals_advice_lifts_the_rule(work):
         ('deny = ["secret/**"]', "'secret/**' matches no file"),
         ("allow = ['src\\*.py']", "write folders with /"),
         ('deny = ["a[z-a]"]', "not a usable"),
+        ('enforce = "all"', 'acts as "reads"'),
     ],
 )
 def test_a_rule_with_no_effect_is_named(work, project, monkeypatch, rules, named):

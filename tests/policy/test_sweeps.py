@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import shell
+from support import call, shell
 
 import shellwrap
 from shellwrap.policy import kernel, secrets
@@ -147,3 +147,23 @@ def test_past_the_limit_a_sweep_is_refused_and_says_why(work, rules, monkeypatch
         work.write(f"pkg{n}/a", "")
     status, text = work.run("find . -type f | xargs cat")
     assert status == 126 and "over 30 files" in text
+
+
+def test_enforce_all_binds_every_program_or_else_acts_as_reads(work, has_landlock):
+    work.rules('deny = ["hr/"]\nenforce = "all"')
+    work.write("hr/staff.csv", "hidden\n")
+    work.write("src/a", "shown\n")
+    script = "python3 -c 'import sys; print(open(sys.argv[1] + \"/\" + sys.argv[2]).read())'"
+    assert work.run(f"{script} src a") == (0, "shown\n\n")
+    status, text = work.run(f"{script} hr staff.csv")
+    assert (status == 1 and 'deny rule "hr/"' in text) if has_landlock else status == 0
+
+
+@needs_landlock
+def test_enforce_all_leaves_ordinary_work_alone_and_holds_under_the_prefix(work, project):
+    work.rules('enforce = "all"')
+    work.write(".env", "A=1\n")
+    work.write("src/a/x", "one\n")
+    done = shell("echo two > log; mv src/a/x src/y; cat log src/y")
+    assert (done.returncode, done.stdout) == (0, b"two\none\n")
+    assert call("bash", "-c", "shellwrap cp .env copy > log").returncode == 1

@@ -22,7 +22,17 @@ PART = "[No part of the command was run; run the rest without that read.]\n"
 UNPARSED = "[The command names it, and is too long or too deeply nested to analyse.]\n"
 PATCH_OPTIONS = ("-p", "-u", "-U", "--patch", "--unified", "--stdout", "--word-diff")
 SUMMARY_OPTIONS = ("--stat", "--name-only", "--name-status", "--numstat", "-s", "--no-patch")
-ODD_PARTS = ("-prefix", "-diff", "diff.", "--json", "heading", "pretty", "separator", "-filename")
+ODD_PARTS = (
+    "-prefix",
+    "-diff",
+    "diff.",
+    "--json",
+    "heading",
+    "pretty",
+    "separator",
+    "-filename",
+    "-side",
+)
 
 
 class Refusal:
@@ -106,7 +116,7 @@ def may_sweep(found: Survey) -> bool:
         is_patch = is_asked or (("diff" in step or "show" in step) and not is_brief)
         if "grep" in step or (is_patch and ("log" in step or is_filtered or is_odd)):
             return True
-    is_odd |= found.has_flag("hIpz") or not programs.isdisjoint(("ag", "ack", "ugrep"))
+    is_odd |= found.has_flag("hIpzy") or not programs.isdisjoint(("ag", "ack", "ugrep"))
     is_odd |= "rg" in programs and "RIPGREP_CONFIG_PATH" in os.environ
     recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
     searches = recurses and bool(programs & {*GREPS, "diff"}) and (is_routed or is_odd)

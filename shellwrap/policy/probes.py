@@ -18,7 +18,7 @@ NAME_FILTERS = ("grep", "sort", "uniq", "head", "tail")
 ACTIONS = ("-ok", "-delete", "-fprint", "-fls", "--pre", "-x", "-X", "--exec", "-o", "--output")
 FORMATS = ("--json", "--output", "--line-prefix", "--relative", "--patch", "--open-files", "-O")
 RAW = re.compile(rb":(?:\d{6} )+((?:[0-9a-f]{40,} )+)([A-Z]+)\d*\0([^\0]+)\0(?=([^\0]*))")
-RAW_OPTIONS = ("--raw", "--no-abbrev", "-z", "--no-ext-diff")
+RAW_OPTIONS = ("--raw", "--no-abbrev", "-z", "--no-ext-diff", "-r")
 
 Version = tuple[str, list[str]]  # a file's path, and git's names for the texts that are shown
 

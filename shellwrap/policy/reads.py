@@ -122,7 +122,7 @@ class Reads:
 
     def sweeps(self) -> Iterator[Sweep]:
         """The calls that print the text of many files, where no prefix or header says whose."""
-        shown = [it for it in self.pipelines if it.shown]
+        shown = [it for it in self.pipelines if it.shown] + self.echoed()
         files_read = set(self.read_back())
         stored = [
             it for it in self.pipelines if files_read.intersection(self.outputs(it.calls[-1]))
@@ -143,6 +143,18 @@ class Reads:
                 elif arguments.is_recursive() and not traced and (arguments.files() or not before):
                     yield Sweep(call, self.roots(call), [])
 
+    def echoed(self) -> list[Pipeline]:
+        """The pipelines whose output goes into a variable, if some step prints a variable."""
+        echoes = [
+            it.calls[0] for it in self.pipelines if it.shown and it.calls[0].program in ECHOES
+        ]
+        if not any("$" in word for call in echoes for word in call.words):
+            return []
+        loops = [Pipeline(it.calls[:-1]) for it in self.pipelines if it.calls[-1].program == "read"]
+        for loop in loops:
+            loop.shown = False
+        return loops + [it for it in self.pipelines if it.substituted and not it.feeds]
+
     def roots(self, call: Call) -> list[str]:
         """The folders under which a call finds its files."""
         if call.program == "find":
@@ -153,7 +165,9 @@ class Reads:
         else:
             return [self.rules.project, self.folder(call)]
         found = [read.path for read in self.expand(call, names or ["."])]
-        return [self.rules.project if "$" in path or "`" in path else path for path in found]
+        found = [self.rules.project if "$" in path or "`" in path else path for path in found]
+        # An option that we don't know may have taken a value, so that these are no files.
+        return list(filter(os.path.exists, found)) or [self.folder(call)]
 
     def outputs(self, call: Call) -> list[str]:
         names = Arguments(call).outputs()
@@ -238,7 +252,9 @@ def is_traced(call: Call, after: list[Call]) -> bool:
     if call.program in GREPS or arguments.git_action() == "grep":
         return arguments.names_hits() and all(Arguments(it).keeps_names() for it in after)
     keeps_headers = all(it.words[:1] in (["head"], ["less"]) or it.words == ["cat"] for it in after)
-    return keeps_headers and (call.program == "diff" or arguments.git_names_files())
+    if call.program == "diff":
+        return keeps_headers and not arguments.has("-y", "--side-by-side", "-e", "-n", "-D")
+    return keeps_headers and arguments.git_names_files()
 
 
 def shows_no_value(calls: list[Call], path: str) -> bool:

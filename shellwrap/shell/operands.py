@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 STANDARD_OUTPUT = ("/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/tty")
 SCRIPTED, KEEP_NAMES, RECURSING = having("scripted"), having("named"), GREPS | {"diff"}
-GIT_DIFFS = ("diff", "log", "show", "stash", "whatchanged", "format-patch", "diff-tree", "reflog")
+GIT_PLUMBING = ("diff-tree", "diff-index", "diff-files")
+GIT_DIFFS = ("diff", "log", "show", "stash", "whatchanged", "format-patch", "reflog", *GIT_PLUMBING)
 LINE_CHANGERS = {"grep": "-o --only-matching -n -b -r", "cat": "-n -b", "uniq": "-c", "tail": "-c"}
 ODD_DIFF_PARTS = (
     "--src-prefix",

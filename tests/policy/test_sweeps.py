@@ -23,12 +23,15 @@ git ls-files '*.csv' | xargs cut -d, -f2
 grep -rl pay hr src | xargs sed -n 1p
 grep -r pay hr src | cut -d, -f2
 grep -r pay hr src | uniq -c
+grep -r pay hr src | while IFS=: read -r name line; do echo "$line"; done
+hits=$(grep -rh pay hr src); echo "$hits"
+diff -rN src hr | grep pay
 grep -r pay hr src | grep -o ',.*'
 grep -rho ',.*' . --include='*.csv'
 grep -r pay hr src > hits; cat hits
 rg -j1 -I pay
 rg -j1 --json pay
-rg -j1 --field-match-separator='|' pay
+rg -j1 --field-match-separator '|' pay
 """.strip().splitlines()
 
 IN_GIT = r"""
@@ -36,6 +39,7 @@ git log -p | grep pay
 git show | tail -30
 git show --src-prefix=x/ --dst-prefix=y/
 git show --line-prefix='> '
+git diff-tree -p --root HEAD | grep pay
 git grep -h pay
 git grep pay HEAD | cut -d, -f2
 git grep -h pay $(git rev-list --all)

@@ -56,6 +56,12 @@ def text(value: Any) -> str:
     return value
 
 
+def enforcement(value: Any) -> str:
+    if (choice := text(value).strip().lower()) not in ("reads", "all"):
+        raise Invalid(f'must be "reads" or "all", not {value!r}')
+    return choice
+
+
 def size(value: Any) -> int:
     found = re.fullmatch(
         r"(\d{1,15}(?:\.\d+)?)\s*([kmg]?)(?:i?b|bytes)?", str(value).strip().lower()
@@ -151,7 +157,13 @@ def prices(value: Any) -> Table:
 TEXTS, PATTERNS = list_of(text), list_of(pattern)
 SECTIONS: dict[str, dict[str, Check]] = {
     "output": {"budget": count, "head": count, "tail": count, "keep": PATTERNS, "drop": PATTERNS},
-    "read": {"allow": TEXTS, "deny": TEXTS, "skip": TEXTS, "max_file_size": size},
+    "read": {
+        "allow": TEXTS,
+        "deny": TEXTS,
+        "skip": TEXTS,
+        "max_file_size": size,
+        "enforce": enforcement,
+    },
     "limits": {"max_retries": count, "max_steps": count},
     "context": {"trim": flag, "keep_calls": count, "max_tokens": count},
 }

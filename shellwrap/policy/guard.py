@@ -89,11 +89,8 @@ class Guard:
         data, self.line = self.hide(self.line + data), b""
         if self.attribution:
             data += self.masker.feed(self.attribution.flush())
-        data += self.masker.flush()
         confinement = self.survey.confinement
-        if confinement and confinement.is_sweep and "2>" in self.survey.command:
-            data += confinement.closing_note()
-        return data
+        return data + self.masker.flush() + (confinement.closing_note() if confinement else b"")
 
     def hide(self, data: bytes) -> bytes:
         if self.survey.confinement:

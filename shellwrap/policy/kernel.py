@@ -43,6 +43,7 @@ class Confinement:
         start = rf"(?:/[\w/]*/)?(?:{speakers}): |^(?=.*\(os error 13\))" if programs else "^"
         self.errors = re.compile(rf"(?m)(?:{start}).*Permission denied.*\n?".encode())
         self.outputs: list[str] = []  # files that the command will make, and then read
+        self.unheard: list[Verdict] = []  # files whose errors the command throws away
         self.noted: set[str] = set()
 
     def run(self, start: Callable[[], object]) -> None:
@@ -117,8 +118,7 @@ class Confinement:
 
     def closing_note(self) -> bytes:
         """For a sweep whose errors were thrown away: absent must not read as not there."""
-        verdict = min(self.forbidden.values(), key=lambda it: (not it.is_users, it.path))
-        return b"" if self.noted else self.once(wording.unreadable_note(verdict))
+        return b"".join(self.once(wording.unreadable_note(it)) for it in self.unheard)
 
     def once(self, note: str) -> bytes:
         is_new = note not in self.noted

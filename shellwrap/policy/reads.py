@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from shellwrap.policy import files
+from shellwrap.policy.keysonly import shows_no_value
 from shellwrap.policy.rules import Rules
-from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.programs import GREPS, PRINTERS, WHOLE_READERS, having
@@ -18,10 +18,6 @@ from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 100_000  # names that the globs of one command are followed to
 ECHOES, LISTERS = having("echoes"), having("lists")
-# Scripts, without their spaces, that print no value.
-COUNTING = re.compile(r"([^{}]*\{\w+(\+\+|\+=1);?\})?END\{print\(?\w+(\+0)?\)?;?\}")
-DROPS_VALUE = re.compile(r"(/[^/]*/d;)*s(\W)=\.(\*|\\?\+)\$?\2[^&\\]*?\2[gp]?")
-MATCHES_KEY = re.compile(r"\^(\(export\)\?)?(\w|\\w|\[\^#?=#?\]|\[(\w-\w|\w)+\]|[*+]|\\\+)+=?")
 
 Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct
 
@@ -172,7 +168,7 @@ class Reads:
     def outputs(self, call: Call) -> list[str]:
         names = Arguments(call).outputs()
         paths = [self.rules.absolute(read.path) for read in self.expand(call, names)]
-        return [path for path in paths if not os.path.isdir(path)]
+        return [path for path in paths if "$" not in path and not os.path.isdir(path)]
 
     def written(self) -> list[str]:
         return [path for call in self.calls() for path in self.outputs(call)]
@@ -255,47 +251,6 @@ def is_traced(call: Call, after: list[Call]) -> bool:
     if call.program == "diff":
         return keeps_headers and not arguments.has("-y", "--side-by-side", "-e", "-n", "-D")
     return keeps_headers and arguments.git_names_files()
-
-
-def shows_no_value(calls: list[Call], path: str) -> bool:
-    """Whether one of the calls leaves only a count of a file, or only a dotenv file's keys."""
-    for call in calls:
-        arguments = Arguments(call)
-        script = arguments.value("-e", "--regexp") or "".join(arguments.operands[:1])
-        script = script.replace(" ", "").removesuffix(";")
-        if (call.program, script) == ("sed", "$=") and arguments.has("-n"):
-            return True
-        if call.program == "awk" and COUNTING.fullmatch(script):
-            return True
-        if files.is_dotenv(path) and keeps_keys(arguments, script):
-            return has_only_settings(path)
-    return False
-
-
-def keeps_keys(arguments: Arguments, script: str) -> bool:
-    match arguments.program:
-        case "cut":
-            is_first = arguments.value("-f", "--fields") == "1" and not arguments.has(
-                "--complement"
-            )
-            return is_first and arguments.value("-d", "--delimiter") == "="
-        case "awk":
-            fields = set(re.findall(r"\$\w+|\$\(", re.sub(r"length\(\$\d\)", "", script)))
-            is_first = fields == {"$1"} and not re.search(r"print[;}]|^[^{]*$", script)
-            return is_first and arguments.value("-F") == "="
-        case "sed":
-            return bool(DROPS_VALUE.fullmatch(script))
-        case "grep" | "rg":
-            return arguments.has("-o", "--only-matching") and bool(MATCHES_KEY.fullmatch(script))
-    return False
-
-
-def has_only_settings(path: str) -> bool:
-    """A value that spans lines would pass for keys."""
-    from shellwrap.policy.keyfiles import settings, text_of  # noqa: PLC0415 - seldom needed
-
-    pairs = settings(text_of(files.start(path, MAX_SOURCE)))
-    return not any("\n" in value or not (key or value[:1] == "#") for key, value in pairs)
 
 
 def resolve(word: str, folder: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from shellwrap.config.settings import ancestors
 from shellwrap.formats.text import printable
-from shellwrap.policy import defaults, files, probes, secrets, wording
+from shellwrap.policy import defaults, files, kernel, probes, secrets, wording
 from shellwrap.policy.patterns import literal_parts, within
 from shellwrap.policy.reads import Reads, Sweep
 from shellwrap.policy.rules import Rules, Verdict
@@ -50,25 +50,37 @@ def refusal_of(found: Survey, reads: Reads) -> str:
             return refusal
     sweeps = [sweep for sweep in sweeps if sweep.call.program != "git"]
     rules, is_ruled = found.rules, found.has_users_rules()
-    if rules.enforces_all or (sweeps and is_ruled and only_sweeps(found, reads)):
-        from shellwrap.policy import kernel  # noqa: PLC0415 - threading, ctypes
-
-        if kernel.version():
-            roots = every_root(rules) if rules.enforces_all else []
-            forbidden = forbidden_under([*roots, *(it for s in sweeps for it in s.roots)], rules)
-            programs = [call.program for call in reads.calls() if sweeps]
-            writers = [call for call in reads.calls() if call.program not in COPIERS]
-            outputs = [path for call in writers for path in reads.outputs(call)]
-            if forbidden:
-                found.confinement = kernel.Confinement(forbidden, programs)
-                found.confinement.outputs = [
-                    path for path in outputs if found.command.count(os.path.basename(path)) > 1
-                ]
-            return ""
+    is_confinable = rules.enforces_all or (sweeps and is_ruled and only_sweeps(found, reads))
+    if is_confinable and kernel.version():
+        found.confinement = confinement_for(found, reads, sweeps)
+        return ""
     for sweep in sweeps:
         if refusal := on_disk(sweep, found, reads, is_ruled):
             return refusal
     return ""
+
+
+def confinement_for(found: Survey, reads: Reads, sweeps: list[Sweep]) -> kernel.Confinement | None:
+    rules, command = found.rules, found.command
+    roots = [root for sweep in sweeps for root in sweep.roots]
+    forbidden = forbidden_under(
+        [*every_root(rules), *roots] if rules.enforces_all else roots, rules
+    )
+    if not forbidden:
+        return None
+    confinement = kernel.Confinement(forbidden, [it.program for it in reads.calls() if sweeps])
+    writers = [call for call in reads.calls() if call.program not in COPIERS]
+    outputs = [path for call in writers for path in reads.outputs(call)]
+    confinement.outputs = [path for path in outputs if command.count(os.path.basename(path)) > 1]
+    is_muted = any(Arguments(it.call).has("-s", "--no-messages") for it in sweeps)
+    if is_muted or "2>" in command.replace("2>&1", ""):
+        missed = [reached(sweep, reads) for sweep in sweeps]
+        confinement.unheard = (
+            [*forbidden.values()]
+            if None in missed
+            else [it for each in missed for it in each or ()]
+        )
+    return confinement
 
 
 def only_sweeps(found: Survey, reads: Reads) -> bool:
@@ -92,22 +104,28 @@ def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
     asks_by_name = bool(sweep.listers) and found.spells_denied() and sweep.call.program not in GREPS
     if not (is_ruled or asks_by_name):
         return ""
-    lists = [probes.listed(calls, reads) for calls in sweep.listers]
-    lists = lists or [probes.matched(sweep.call, reads)]
-    if None in lists:
+    known = reached(sweep, reads)
+    if known is None:
         verdicts = [it for it in forbidden_under(sweep.roots, rules).values() if it.is_users]
     else:
-        verdicts = list(forbidden_among((path for paths in lists for path in paths or ()), rules))
-        verdicts = [it for it in verdicts if it.is_users or asks_by_name]
+        verdicts = [it for it in known if it.is_users or asks_by_name]
     if not verdicts:
         return ""
     if not verdicts[0].is_users:
         return wording.refusal(verdicts[0], os.path.relpath(verdicts[0].path, rules.cwd))
     call = sweep.listers[0][0] if sweep.listers else sweep.call
     advice = (
-        "Name the files that it may read." if None in lists else exclusion(call, verdicts, reads)
+        "Name the files that it may read." if known is None else exclusion(call, verdicts, reads)
     )
     return wording.sweep_refusal(verdicts[0], rules.cwd, advice)
+
+
+def reached(sweep: Sweep, reads: Reads) -> list[Verdict] | None:
+    """The forbidden files that a sweep would show; None if only running it can tell."""
+    lists = [probes.listed(calls, reads) for calls in sweep.listers]
+    lists = lists or [probes.matched(sweep.call, reads)]
+    paths = [path for paths in lists for path in paths or ()]
+    return None if None in lists else list(forbidden_among(paths, reads.rules))
 
 
 def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:

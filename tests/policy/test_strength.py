@@ -237,6 +237,8 @@ def test_no_dotenv_file_is_crowded_out_and_none_is_cached(work, project):
         "awk -F= '{print $1, length($2)}' .env",
         "grep -oE '^[A-Z_]+=' .env",
         "awk 'END {print NR}' .env",
+        r"sed -E 's/^([A-Z_]+)=.*/\1/' .env",
+        "grep -o DBPASS .env",
         "sed -n '$=' .env",
         "grep --context 1 .env compose.yml",
     ],
@@ -252,11 +254,12 @@ def test_a_command_that_prints_no_value_runs(shop, command):
         "cut -d= -f1- .env",
         "cut -d: -f1 .env",
         "sed 's/=.*/&/' .env",
+        "sed 's/^URL=.*//' .env",
         "awk -F= '$1' .env",
         "awk -F= '{print $1; print}' .env",
         "awk 'END {print}' .env",
         "grep -o '^.*' .env",
-        "printf 'A=\"one\\ntwo\"' > .env.x; cut -d= -f1 .env.y",
+        "cut -d= -f1 .env.y",
     ],
 )
 def test_a_command_that_only_looks_like_those_is_refused(shop, command):

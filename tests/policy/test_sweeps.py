@@ -97,6 +97,7 @@ def test_the_exclusion_that_a_refusal_names_lets_the_sweep_run(ruled, command, m
         "grep -rh pay src | sort",
         "git log -p -- src | grep pay",
         "grep -r pay . | wc -l",
+        "find . -name 'sample.*' | xargs cat 2>/dev/null",
         "find . -name '*.csv' | xargs cat > $TMPDIR/all; wc -l < $TMPDIR/all",
         "python3 -c \"print(len(open('hr/staff.csv').read()))\"; grep -rh pay src",
     ],

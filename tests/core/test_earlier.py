@@ -4,11 +4,14 @@ import json
 import os
 import re
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from support import call, shell
 
+import shellwrap
 from shellwrap.engine import earlier
 from shellwrap.engine.recall import page
 from shellwrap.request import Reader
@@ -151,6 +154,19 @@ def test_a_growing_log_names_the_command_that_gives_only_what_is_new():
     runs.append(run_id, chunks())
     assert seen == [[], ["one", "tw"], [], ["o", "three"]]
     assert said(command) == "end\n"
+
+
+@pytest.mark.parametrize("as_module", [False, True])
+def test_the_recall_that_we_print_works_when_we_are_not_on_the_path(as_module, tmp_path):
+    (place := tmp_path / "my tools").mkdir()
+    program = [shutil.copy(shutil.which("shellwrap"), place)]
+    program = [sys.executable, "-m", "shellwrap"] if as_module else program
+    command, env = "seq -f 'ok %g - fine' 9000", os.environ | {"PATH": os.defpath}
+    for _ in range(2):  # the footer, then the line that names the next page
+        last = call(*program, "-c", command, env=env).stdout.decode().splitlines()[-1]
+        command = re.fullmatch(r"\[(?:more: )?(.* recall \d+(?: --lines \S+)?).*\]", last)[1]
+    assert b" - fine\n" in call("sh", "-c", command, env=env).stdout
+    assert "[shellwrap recall " in shellwrap.run(PASSES).text
 
 
 def test_a_run_stored_in_claudes_sandbox_is_counted_recalled_and_purged(monkeypatch):

@@ -8,10 +8,12 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from shellwrap.clients.proxied.route import Launch
 from shellwrap.config import settings
+from shellwrap.errors import ShellwrapError
 from shellwrap.history.calls import Call, Pending
 from shellwrap.history.conversation import UNRECORDED, History
 from shellwrap.history.formats import Json, start_of
@@ -96,7 +98,12 @@ class Conversation:
     def loaded(self) -> History:
         launch = self.owner.launch
         if not self.history:
-            self.history = History(self.name, folder=launch.folder, warn=not launch.is_guarded)
+            start = partial(History, self.name, folder=launch.folder, warn=not launch.is_guarded)
+            try:
+                self.history = start()
+            except ShellwrapError as error:
+                self.owner.tell(f"the earlier settings stay in force: {error}")
+                self.history = start(config=self.owner.config)
         return self.history
 
     @property

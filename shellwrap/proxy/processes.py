@@ -18,6 +18,7 @@ from shellwrap.engine.execute import replace_with, write_stderr
 from shellwrap.errors import OWN_ERROR
 from shellwrap.proxy.ports import Ports
 from shellwrap.runner.signals import ENDING
+from shellwrap.runner.terminal import has_controlling_terminal
 
 STOPPING = (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 PASSED_ON = (*ENDING, *STOPPING, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH, signal.SIGALRM)
@@ -33,8 +34,8 @@ def wrap(launch: Launch, ports: Ports) -> int:
     """Returns the client's exit status, or dies of the signal that it died of."""
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, (*PASSED_ON, signal.SIGCHLD))
     client = fork(lambda: become_client(launch, mask))
-    proxy = Proxy(launch, ports, client)
     signals = catch(*PASSED_ON, signal.SIGCHLD)
+    proxy = Proxy(launch, ports, client)
     status = wait_for(client, proxy, signals)
     with suppress(OSError):
         write_stderr(proxy.finish())
@@ -58,15 +59,31 @@ def wait_for(client: int, proxy: Proxy, signals: socket.socket) -> int:
     while True:
         pid, status = os.waitpid(client, os.WNOHANG | os.WUNTRACED)
         if pid and os.WIFSTOPPED(status):
-            raise_default(os.WSTOPSIG(status))  # the shell now sees its job stopped
-            os.kill(client, signal.SIGCONT)
+            # With no terminal, whoever sent it a SIGSTOP would not know to continue us.
+            if os.WSTOPSIG(status) != signal.SIGSTOP or has_controlling_terminal():
+                raise_default(os.WSTOPSIG(status))  # the shell now sees its job stopped
+                os.kill(client, signal.SIGCONT)
         elif pid:
             return os.waitstatus_to_exitcode(status)
         else:
             proxy.revive()
-            for number in signals.recv(64):
-                if number != signal.SIGCHLD and not proxy.also_got(number):
-                    os.kill(client, number)
+            for number in for_us_alone(signals, proxy.echoes if proxy.pid else None):
+                os.kill(client, number)
+
+
+def for_us_alone(signals: socket.socket, echoes: socket.socket | None) -> list[int]:
+    """Waits for signals. One that the proxy gets too was sent to the whole group, by the terminal
+    or a program, so the client has it already."""
+    heard: dict[socket.socket | None, set[int]] = {signals: set(), echoes: set()}
+    patience = None
+    while ready := select.select([*filter(None, heard)], [], [], patience)[0]:
+        arrived = {channel: channel.recv(64) for channel in ready}
+        for channel, numbers in arrived.items():
+            heard[channel] |= {*numbers} - {signal.SIGCHLD}
+        if heard[signals] == heard[echoes] or not all(arrived.values()):
+            break
+        patience = ECHO_SECONDS
+    return sorted(heard[signals] - heard[echoes])
 
 
 class Proxy:
@@ -82,7 +99,6 @@ class Proxy:
     def start(self) -> None:
         self.line, their_line = socket.socketpair()
         self.echoes, their_echoes = socket.socketpair()
-        self.heard: list[int] = []
         with their_line, their_echoes:
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, PASSED_ON)
             self.pid = fork(lambda: self.become(their_line, their_echoes))
@@ -116,16 +132,6 @@ class Proxy:
         else:  # a refused connection tells the client more than silence
             for listener in self.ports.sockets.values():
                 listener.close()
-
-    def also_got(self, number: int) -> bool:
-        """If so, the terminal or a program sent it to the whole group, and the client has it."""
-        while number not in self.heard and select.select([self.echoes], [], [], ECHO_SECONDS)[0]:
-            if not (numbers := self.echoes.recv(64)):
-                break
-            self.heard += numbers
-        if is_echoed := number in self.heard:
-            self.heard.remove(number)
-        return is_echoed
 
     def finish(self) -> bytes:
         """Ends it, and returns the closing line."""

@@ -11,7 +11,6 @@ from multidict import CIMultiDict
 
 from shellwrap.clients import calls
 from shellwrap.clients.proxied.route import Route, public
-from shellwrap.errors import ShellwrapError
 from shellwrap.proxy import bodies, dashboard, sockets, upstream
 from shellwrap.proxy.conversations import VOIDED, Conversation, Conversations, Outgoing
 from shellwrap.proxy.usage import Meter
@@ -55,8 +54,6 @@ class Relay:
             return await exchange.pass_through()
         except (web.HTTPRequestEntityTooLarge, bodies.TooLarge):
             return error(413, f"a request may hold at most {bodies.MAX_BODY // 1024**2} MB")
-        except ShellwrapError as fault:  # without the read policy, secrets would go unmasked
-            return error(400, str(fault))
         except UNREACHABLE as fault:
             cause = getattr(fault, "strerror", None) or type(fault).__name__
             return error(502, f"no reply from {public(target)}: {cause}")

@@ -65,7 +65,7 @@ def options(target: str, headers: CIMultiDict[str]) -> dict[str, Any]:
 
 @cache
 def web_proxy(scheme: str, host: str) -> str | None:
-    proxies = urllib.request.getproxies()
+    proxies = urllib.request.getproxies_environment()  # macOS's own settings may crash a fork
     found = proxies.get(scheme) or proxies.get("all")
     if not found or urllib.request.proxy_bypass(host):
         return None

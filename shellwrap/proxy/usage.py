@@ -46,10 +46,11 @@ class Meter:
         self.pending = bytearray()
 
     def read(self, line: bytearray) -> None:
+        self.is_final |= line.removeprefix(DATA).strip() == b"[DONE]"
         event = bodies.parse(bytes(line.removeprefix(DATA))) if b'"usage"' in line else None
         if event is None:
             return
         for holder in (event, event.get("message"), event.get("response")):
             if isinstance(holder, dict) and isinstance(usage := holder.get("usage"), dict):
                 self.usage |= {key: value for key, value in usage.items() if value is not None}
-                self.is_final |= event.get("type") in LAST_EVENTS or event.get("choices") == []
+                self.is_final |= event.get("type") in LAST_EVENTS

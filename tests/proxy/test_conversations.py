@@ -171,3 +171,11 @@ def test_a_history_that_left_memory_comes_back_from_the_store():
     assert first.history is None
     again = talks.of("first", chat.body, 0).rewrite(chat.ran("ok").body, False)
     assert results_in(json.loads(again.data)) == [shown, "ok"]
+
+
+def test_a_settings_file_that_breaks_meanwhile_stops_no_conversation(provider, proxy):
+    Chat("earlier").send(proxy)
+    write(".shellwrap.toml", "[read\n")
+    assert Chat().ran(build_log()).send(proxy).status == 200
+    assert "shellwrap recall" in results_in(provider.seen[1].body)[0]
+    assert ".shellwrap.toml" in proxy.stop()

@@ -1,6 +1,7 @@
 """Where each client's requests would go. Nothing here opens a port or connects."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -87,12 +88,22 @@ def test_a_project_chooses_claudes_upstream_only_once_it_is_trusted(project):
     assert planned("claude")[1].upstream == GATEWAY
 
 
+def test_claudes_local_settings_reach_subfolders_and_worktrees(project, monkeypatch):
+    write(".claude/settings.local.json", ON_GATEWAY)
+    commit = "git -c user.name=a -c user.email=a commit -q --allow-empty -m first"
+    script = f"git init -q; {commit}; git worktree add -q ../linked; mkdir sub"
+    subprocess.run(["sh", "-ec", script], check=True)
+    for folder in ("sub", "../linked"):
+        monkeypatch.chdir(project / folder)
+        assert planned("claude", "-p")[1].upstream == GATEWAY
+
+
 def test_the_users_own_claude_settings_are_kept():
     hook = {"hooks": [{"type": "command", "command": "mine"}]}
     own = {"model": "opus", "env": {"A": "1"}, "hooks": {"PreToolUse": [hook]}}
     launch, _ = planned("claude", "--settings", json.dumps(own), "-p", "hi")
     merged = settings_of(launch)
-    assert (merged["model"], merged["env"]["A"]) == ("opus", "1")
+    assert (merged["model"], merged["env"]) == ("opus", {"A": "1"})
     assert merged["hooks"]["PreToolUse"][0] == hook
     assert launch.argv[-2:] == ["-p", "hi"]
     assert launch.is_guarded
@@ -157,6 +168,7 @@ def test_opencode_names_each_upstream_with_the_key_of_its_launch(monkeypatch):
         (["claude"], "CLAUDE_CODE_USE_BEDROCK", "BEDROCK"),
         (["codex", "--oss"], "", "--oss"),
         (["codex", "-c", "model_provider=amazon-bedrock"], "", "amazon-bedrock"),
+        (["claude", "--settings", "{broken"], "", "not valid JSON"),
         (["opencode", "--pure"], "", "--pure"),
         (["gemini"], "", "init gemini"),
     ],

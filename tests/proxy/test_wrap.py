@@ -161,6 +161,27 @@ def test_a_killed_proxy_comes_back_and_sends_the_same_history(wrap, provider):
     )
 
 
+def test_a_program_that_claude_runs_inherits_the_url_but_is_left_alone(wrap, provider):
+    write("claude", f"#!{sys.executable}{CALLS_FOR_EACH_LINE}").chmod(0o755)
+    data = json.dumps(Chat().ran(build_log()).body).encode()
+    assert call(*wrap, "./claude", input=data).returncode == 0
+    assert provider.seen[0].data == data
+
+
+def test_a_launch_that_the_proxy_would_break_goes_on_without_it():
+    write("claude", '#!/bin/sh\necho "<$*> <$ANTHROPIC_BASE_URL>"; exit 3').chmod(0o755)
+    done = call("shellwrap", "wrap", "./claude", "--bg")
+    assert done.returncode == 3
+    assert re.fullmatch(rb"shellwrap: .* without the proxy: --bg .*\n<--bg> <>\n", done.stdout)
+
+
+def test_a_program_that_is_stopped_and_continued_from_outside_ends_as_usual(wrap):
+    done = call(
+        *wrap, "sh", "-c", "while sleep 0.2; do kill -CONT $$ || exit; done & kill -STOP $$; exit 5"
+    )
+    assert done.returncode == 5
+
+
 def test_a_broken_settings_file_is_reported_before_the_program_starts(wrap):
     write(".shellwrap.toml", "[read\n")
     done = call(*wrap, "touch", "started")

@@ -1,4 +1,4 @@
-"""Claude Code: a base URL and a hook in --settings, which outrank its files and environment."""
+"""Claude Code: a base URL in its environment, or in --settings where its files set one."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from shellwrap.clients.setup.worktree import git
 from shellwrap.config.settings import ancestors
 
 BASE = "ANTHROPIC_BASE_URL"
-SOURCES = ("user", "project", "local")  # in the order of setup.files
+SOURCES = ("user", "project", "local")
 MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
 DETACHED = {"--bg", "--background", "--cloud", "--desktop", "--tmux", "--remote-control"}
@@ -69,7 +69,8 @@ def plan(argv: list[str], upstream: str, listen: Listen) -> Launch:
     launch.variables = {name: value for name, value in wanted.items() if name not in variables}
     launch.variables[BASE] = listen(Route(upstream, mark="x-app"))
     ours = with_guard(own, is_shell_routed=setup.LAUNCHER in variables.get(setup.PREFIX, ""))
-    ours["env"] = variables_in(own) | {BASE: launch.variables[BASE]}
+    if BASE in settled:  # else a source that we don't know of must win, with its key
+        ours["env"] = variables_in(own) | {BASE: launch.variables[BASE]}
     is_passed = pass_settings(launch, json.dumps(ours), *given)
     if not is_passed and BASE in settled:
         raise Unroutable(f"with this --settings file, {BASE} must come from the environment")
@@ -109,10 +110,17 @@ def pass_settings(launch: Launch, text: str, given: tuple[int, str] | None = Non
 
 
 def files(argv: list[str]) -> list[Path]:
+    """The user's, then the project's, weakest first."""
     chosen = [value for _, value in option_values(argv, "--setting-sources")][-1:]
     names = [name.strip() for name in chosen[0].split(",")] if chosen else SOURCES
-    paths = zip(SOURCES, setup.files(Path.cwd()), strict=True)
-    return [path if name in names else Path(os.devnull) for name, path in paths]
+    user, shared, *local = setup.files(Path.cwd())
+    local += setup.files(Path(repository() or "."))[2:]  # these reach into subfolders
+    paths = zip(SOURCES, ([user], [shared], local), strict=True)
+    return [it if name in names else Path(os.devnull) for name, found in paths for it in found]
+
+
+def repository() -> str:
+    return git(Path.cwd(), "rev-parse", "--show-toplevel")
 
 
 def managed_files() -> list[Path]:
@@ -125,7 +133,7 @@ def is_trusted(argv: list[str]) -> bool:
     if {"-p", "--print"} & {*options_of(argv)} or Path.cwd() == Path.home():
         return True
     state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
-    root = git(Path.cwd(), "rev-parse", "--show-toplevel")
+    root = repository()
     projects = settings_in(str(state)).get("projects", {})
     return any(
         projects.get(folder, {}).get("hasTrustDialogAccepted")

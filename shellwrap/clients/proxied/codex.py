@@ -37,6 +37,8 @@ def plan(argv: list[str], upstream: str, listen: Listen) -> Launch:
     layers = [edits.parsed(path, tomllib.loads) for path in files(argv)]
     layers += [table_of(text) for _, text in overrides]
     provider = setting(layers, "model_provider") or BUILT_IN
+    if "." in str(provider):
+        raise Unroutable(f"-c can't name a provider with a dot, such as {provider}")
     keys = ["model_providers", provider, "base_url"]
     is_openai = provider == BUILT_IN or setting(layers, *keys[:2], "requires_openai_auth")
     keys = ["openai_base_url"] if provider == BUILT_IN else keys

@@ -19,6 +19,7 @@ from shellwrap.clients.proxied.route import (
     openai_base,
     with_version,
 )
+from shellwrap.errors import ShellwrapError
 from shellwrap.store import journal
 
 KNOWN = ("claude", "codex", "opencode")
@@ -32,7 +33,10 @@ def plan(argv: list[str], upstream: str, listen: Listen) -> Launch:
     if name == "gemini":
         raise Unroutable("the proxy doesn't speak its API; use `shellwrap init gemini`")
     client = import_module(f"{__package__}.{name}").plan if name in KNOWN else any_program
-    launch: Launch = client(argv, upstream, listen)
+    try:
+        launch: Launch = client(argv, upstream, listen)
+    except ShellwrapError as error:  # the client may make more of its own settings than we can
+        raise Unroutable(str(error).removesuffix(".")) from None
     launch.variables |= past_web_proxies({**os.environ, **launch.network})
     launch.argv[1:1] = allow_recall(name, launch.variables)
     launch.variables[journal.LAUNCH] = os.urandom(8).hex()

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from shellwrap.config.settings import Config
-from shellwrap.engine.check import guard_for
 from shellwrap.engine.intake import Intake
 from shellwrap.engine.reading.cap import is_oversized
 from shellwrap.engine.shorten import Earlier, Shortened, shorten
@@ -17,15 +15,17 @@ from shellwrap.history.formats import Context, Piece, encode
 from shellwrap.history.frames import Framed, unframe
 from shellwrap.history.record import Entry
 from shellwrap.history.tools import Ask, Kind
-from shellwrap.policy.guard import masker_for, without_typed
+from shellwrap.policy.guard import Guard, without_typed
 from shellwrap.policy.masker import Masker
+from shellwrap.policy.rules import Rules
+from shellwrap.policy.survey import Survey
 from shellwrap.request import DEFAULT_CAP, SHORT, Reader, Request
 from shellwrap.shaping import repeats
 from shellwrap.store import journal, runs
 from shellwrap.tokens import estimate
 
-LINE_NUMBER = re.compile(r"(?m)^ *\d+(?:[\t→]|: )")
 REPEAT_FOOTER = b"[repeat the call to get all of it]\n"
+COMMANDS = (Kind.SHELL, Kind.SEARCH)
 SPOKEN = (Kind.VOICE, Kind.REPORT)
 BY_NAME = (Kind.OTHER, *SPOKEN)
 UNKNOWN = Ask(Kind.VOICE, "", ())  # a result whose call only the provider has
@@ -67,27 +67,18 @@ class Arrivals:
         return self.asks.get(piece.key, UNKNOWN)
 
     def mask(self, text: str, ask: Ask = UNKNOWN) -> str:
-        if not (masker := self.maskers.get(ask.command)):
-            masker = self.maskers[ask.command] = self.masker(ask)
-        masked = masker.mask(data := encode(text))
-        return text if masked == data else masked.decode(errors="replace")
+        masker = self.maskers.get(ask.command) or self.guard(ask).masker
+        return masker.mask_text(text)
 
-    def masker(self, ask: Ask) -> Masker:
-        place = self.place
-        if place.secrets is not None:
-            return Masker(place.secrets, warn=place.warn)
-        command = ask.command if ask.kind in (Kind.SHELL, Kind.SEARCH) else ""
-        masker = masker_for(
-            place.config,
-            place.folder,
-            path="" if command else ask.path,
-            command=command,
-            save=place.store,
-            warn=place.warn,
-            secrets=place.learned.values(),
-        )
-        place.learned.update(masker.finder.long)
-        return masker
+    def guard(self, ask: Ask) -> Guard:
+        place, is_command = self.place, ask.kind in COMMANDS
+        rules = Rules(place.config, place.folder if place.secrets is None else None)
+        survey = Survey(ask.command, rules) if is_command else Survey("", rules, path=ask.path)
+        given = [*(place.secrets or ()), *place.learned.values()]
+        guard = Guard(survey, given, save=place.store, warn=place.warn)
+        place.learned.update(guard.masker.finder.long if place.secrets is None else {})
+        self.maskers[ask.command] = guard.masker
+        return guard
 
     def name_of(self, ask: Ask) -> str:
         return without_typed(self.mask(ask.names[0], ask), ask.names[0])
@@ -115,15 +106,20 @@ class Arrivals:
         if (entry := self.known.get(piece.key)) and not entry.is_foreign:
             return piece.text if entry.clean is None else entry.clean
         ask, framed = self.ask(piece), unframe(piece.text)
-        if ask.kind not in (Kind.SHELL, Kind.SEARCH) or not framed.output:
+        if ask.kind not in COMMANDS or not framed.output:
             return self.mask(piece.text, ask)
         request = Request(ask.command, self.place.config, store=self.place.store)
         request.is_rendered = ask.is_ours or bool(folds.SHAPED.search(framed.output))
-        intake, data = Intake(request, guard_for(request)), encode(framed.output)
+        intake, data = Intake(request, self.guard(ask)), encode(framed.output)
         rendered = intake.feed(data) + intake.close()
-        output = framed.output if rendered == data else rendered.decode(errors="replace")
-        output = self.mask(output, ask) if framed.fields else output  # before JSON's escapes
-        return self.mask(piece.text if output == framed.output else framed.around(output), ask)
+        if rendered == data or not rendered.strip():  # an API may refuse an empty text
+            output = framed.output if rendered == data else self.mask(framed.output, ask)
+        else:
+            output = rendered.decode(errors="replace")
+        head, tail = self.mask(framed.head, ask), self.mask(framed.tail, ask)
+        is_same = (head, output, tail) == framed[:3]
+        text = piece.text if is_same else framed._replace(head=head, tail=tail).around(output)
+        return self.mask(text, ask) if framed.fields else text
 
     def shaped(self, piece: Piece, born: int, may_fold: bool) -> Entry:
         entry, ask = self.cleaned(piece, born), self.ask(piece)
@@ -137,7 +133,7 @@ class Arrivals:
             kind = piece.call.name if ask.kind in BY_NAME else ask.kind.value
             journal.add(self.place.reader, journal.Result(kind, subject, text, self.place.folder))
         if ask.kind is Kind.READ and folds.UNCHANGED.match(text):
-            return sending(entry, piece, self.unchanged_file(entry, ask) or text)
+            return sending(entry, piece, self.unchanged_file(entry, text))
         output = framed.output
         if folds.SHAPED.search(output):
             output = self.with_true_folds(output, entry, ask, may_fold)
@@ -188,18 +184,19 @@ class Arrivals:
             if entry.showing and not entry.trimmed and entry.subject not in lost
         }
 
-    def unchanged_file(self, entry: Entry, ask: Ask) -> str | None:
-        """The text that the client says the model has, if it has not."""
+    def unchanged_file(self, entry: Entry, text: str) -> str:
+        """The client says that the model has the file's text. If it has not, that is supplied."""
         for piece in reversed(self.context.pieces):
             earlier = self.entries.get(piece.key)
-            is_same = earlier and earlier.subject == entry.subject and not piece.failed
-            if earlier and is_same and (earlier.sent or not folds.UNCHANGED.match(piece.text)):
-                if not earlier.trimmed and not (earlier.runs and not earlier.sources):
-                    entry.sources = [piece.key]
-                    return None
-                if not folds.UNCHANGED.match(piece.text):
-                    return self.whole(piece)
-        return None
+            if not earlier or earlier.subject != entry.subject or piece.failed:
+                continue
+            if not folds.UNCHANGED.match(whole := self.whole(piece)):
+                entry.clean = whole
+                if earlier.trimmed or (earlier.runs and not earlier.sources):
+                    return whole
+                entry.sources = [piece.key]
+                break
+        return text
 
     def whole(self, piece: Piece) -> str:
         """Its masked text, standing on no other."""
@@ -215,16 +212,17 @@ class Arrivals:
             return output
         return folds.unfolded(output, ask.first or 1, self.mask)
 
-    def to_shape(self, output: str, ask: Ask) -> tuple[str, bytes]:
+    def to_shape(self, framed: Framed, ask: Ask) -> tuple[str, bytes]:
         """A file over the size cap is taken as `cat` would print it, to be outlined."""
-        if ask.kind is Kind.READ and not ask.first:
-            plain = encode(LINE_NUMBER.sub("", output))
-            if is_oversized(ask.path, len(plain), self.place.config):
+        data, config = encode(framed.output), self.place.config
+        if ask.kind is Kind.READ and not ask.first and is_oversized(ask.path, len(data), config):
+            plain = encode(framed.as_file() or "")
+            if is_oversized(ask.path, len(plain), config):
                 return f"cat {shlex.quote(ask.path)}", plain
-        return ask.command, encode(output)
+        return ask.command, data
 
     def shorten(self, framed: Framed, entry: Entry, ask: Ask, may_fold: bool) -> str:
-        command, data = self.to_shape(framed.output, ask)
+        command, data = self.to_shape(framed, ask)
         if len(data) < SHORT:
             return framed.output
         reader = Reader(cap=max(DEFAULT_CAP, 2 * len(data)))  # the client has applied its own
@@ -256,7 +254,7 @@ class Arrivals:
         named = {*folds.RUN_ID.findall(entry.stub or ""), *entry.runs}
         if any(not runs.find(run_id) for run_id in named):
             framed = unframe(self.whole(piece))
-            for data in {encode(framed.output), self.to_shape(framed.output, self.ask(piece))[1]}:
+            for data in {encode(framed.output), self.to_shape(framed, self.ask(piece))[1]}:
                 self.save(data, [])
 
     def save(self, data: bytes, gaps: list[tuple[int, int]]) -> str:

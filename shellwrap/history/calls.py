@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shellwrap.history.markers import write_price
 from shellwrap.history.models import Model
 from shellwrap.history.record import Record, State
-from shellwrap.history.trimming import scale_of
+from shellwrap.history.trimming import CHARACTERS, scale_of
 from shellwrap.history.usage import Usage
 
 TELLING = 1_500  # tokens of new results, from which the provider's count of them can be told
@@ -38,6 +38,7 @@ class Pending:
     at: float
     is_warm: bool  # the cache should hold the request before it
     is_cached: bool  # it asks for caching
+    unread: int  # characters whose tokens we can't estimate
     estimated: int = 0
     spared: int = 0
     freed: int = 0  # by its batch
@@ -72,7 +73,7 @@ def settle(pending: Pending, usage: Usage) -> tuple[Call, str]:
     saved = -cost if pending.recalls else unaided_cost(pending, usage, spared, would_hit) - cost
     state.context, state.output, state.spared = usage.context, usage.output, spared
     state.estimated, state.billed = pending.estimated, state.billed + cost
-    state.saved += saved
+    state.saved, state.unread = state.saved + saved, pending.unread
     counts = (pending.shaped, pending.masked, pending.trimmed, pending.recalls)
     return Call(pending.at, model.name, usage, cost, spared, saved, *counts), problem
 
@@ -92,6 +93,7 @@ def contradiction(pending: Pending, usage: Usage, state: State) -> str:
         return "the cache has kept missing since a batch"
     arrived = pending.estimated + pending.freed - state.estimated
     drop = state.context + state.output + scale_of(state) * arrived - usage.context
+    drop += max(0, pending.unread - state.unread) / CHARACTERS
     if pending.trimmed and state.context and drop < LEAST_DROP * pending.freed:
         return "a batch did not make the context smaller"
     return ""

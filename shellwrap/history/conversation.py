@@ -14,18 +14,18 @@ from typing import Any
 
 from shellwrap.config.settings import Config, is_shaping_off, load, working_directory
 from shellwrap.errors import ShellwrapError
-from shellwrap.history import calls, record
+from shellwrap.history import calls
 from shellwrap.history.arrival import Place
 from shellwrap.history.calls import Call, Pending
-from shellwrap.history.formats import Context, Json, Scanner
+from shellwrap.history.formats import Json, Scanner
 from shellwrap.history.models import model_named
-from shellwrap.history.record import Record, State
+from shellwrap.history.record import Record
+from shellwrap.history.records import Records
 from shellwrap.history.rewriting import Rewriting
 from shellwrap.history.usage import usage_of
 
-MAX_CONTEXTS = 8  # held in memory; side requests and compactions each start one
 BOUND = (
-    "this conversation's thinking is bound to what shellwrap sent: resume it through shellwrap, "
+    "thinking is now bound to what shellwrap sent: resume through shellwrap, "
     "or the model loses its earlier thinking"
 )
 UNRECORDED = (
@@ -52,8 +52,7 @@ class History:
         path = os.path.abspath(folder or working_directory())
         self.place = Place(name, path, config or load(path, save=store), secrets, store, warn)
         self.reloads = config is None
-        self.writer = record.digest(name or os.urandom(8))
-        self.records: dict[str, Record] = {}  # by anchor, the latest last
+        self.records = Records(name, store)
         self.scanner = Scanner()
         self.headers: dict[str, str] = {}  # to add to the latest request
         self.pending: Pending | None = None
@@ -88,7 +87,7 @@ class History:
     def replay(self, request: Json) -> Json:
         """For a side request: what is known as last sent, the rest masked, and nothing kept."""
         records, pending = self.records, self.pending
-        self.records = {anchor: it.copy() for anchor, it in records.items()}
+        self.records = records.copy()
         try:
             rewriting = self.begin(request, time.time())
             if not rewriting:
@@ -127,48 +126,9 @@ class History:
                 )
         except ShellwrapError as error:
             self.tell(f"the earlier settings stay in force: {error}")
-        found, is_continued = self.record_of(context)
+        found, is_continued = self.records.of(context)
         model = model_named(name, self.place.config)
         return Rewriting(self.place, context, found, model, at, is_continued)
-
-    def record_of(self, context: Context) -> tuple[Record, bool]:
-        """Also says whether we sent the request before this one, and know it from memory."""
-        anchor, *earlier = anchors = record.anchors_of(context)
-        found = self.records.pop(anchor, None)
-        is_continued = bool(found)
-        if not found:
-            found = Record(anchor, self.writer)
-            if opening := next(filter(None, map(self.records.get, earlier)), None):
-                found.take_over(opening)
-                is_continued = context.turns <= 2
-            else:
-                self.carry_over(found, context)
-        self.records[anchor] = found
-        if len(self.records) > MAX_CONTEXTS:
-            del self.records[min(self.records, key=self.worth_holding)]
-        answered = [piece.key for piece in context.pieces if piece.turn < context.turns]
-        if self.place.store and found.known(answered) < len(answered):
-            best = max([found, *record.stored(anchors)], key=lambda it: it.known(answered))
-            if best is not found:
-                found.take_over(best)
-                found.is_resumed, is_continued = True, False
-        return found, is_continued
-
-    def worth_holding(self, anchor: str) -> tuple[bool, bool]:
-        """Side requests must not push the conversation itself out."""
-        return anchor == next(reversed(self.records)), self.records[anchor].state.turns > 0
-
-    def carry_over(self, new: Record, context: Context) -> None:
-        """A compaction may keep the latest results, and the bill goes on."""
-        for old in self.records.values():
-            kept = [it.key for it in context.pieces if it.result and it.key in old.entries]
-            new.entries |= {key: old.entries[key] for key in kept}
-        if longest := max(
-            (it.state for it in self.records.values()), key=lambda it: it.billed, default=None
-        ):
-            lasting = ("calls", "billed", "saved", "counted", "guessed", "is_stopped", "base")
-            new.state = State(**{field: getattr(longest, field) for field in lasting})
-        new.forget_clearing()
 
     def finish(self, rewriting: Rewriting) -> Json:
         sent, self.headers = rewriting.request()

@@ -25,7 +25,7 @@ def claimed(text: str, own: list[int]) -> list[set[int]]:
     """For each fold in a text, the labels that its source may have."""
     found, named = [], set(own)
     for marker in MARKER.finditer(text):
-        if claim := CLAIM.search(marker[4]):
+        if claim := CLAIM.search(marker[0]):
             is_bare = claim[0] == "as shown before"
             found.append({checksum(claim[1])} if claim[1] else named if is_bare else set(own))
             named = found[-1] if "shown" in claim[0] else named

@@ -48,6 +48,7 @@ class Context:
         self.turns = self.results = 0
         self.calls: dict[str, ToolCall] = {}
         self.said = 0  # characters of the replies' text and calls
+        self.unread = 0  # characters of thinking, images and other parts that are no text
         self.first_reply: list[Any] = []  # its text and calls
         self.thinking: list[int] = []  # the replies that hold some, each as the turn after it
         self.has_result_blocks = False  # as only the Messages API has
@@ -94,6 +95,7 @@ class Context:
             elif kind in THINKING:
                 self.thinking.append(self.turns)
                 self.has_signature = True
+                self.unread += len(str(part))
             elif kind == "compaction":
                 self.summarised = len(self.pieces)
             elif kind in TEXT_PARTS:
@@ -115,6 +117,7 @@ class Context:
             self.add_call(item.get("call_id"), item.get("name", kind), given)
         elif kind in THINKING:
             self.reply()
+            self.unread += len(str(item))
             self.thinking.append(self.turns)
         elif kind == "compaction":
             self.summarised = len(self.pieces)
@@ -138,6 +141,7 @@ class Context:
         self.results += 1
         for _, part in objects(content):
             self.note_marker(part)
+            self.unread += len(str(part)) if "text" not in part else 0
         call_id = call_id if isinstance(call_id, str) else ""
         for at, text in texts(content, path):
             key, call = self.key(call_id, text), self.calls.get(call_id)
@@ -149,6 +153,8 @@ class Context:
                 self.has_result_blocks = True
                 place, failed = (*path, at, "content"), bool(part.get("is_error"))
                 self.add_result(part.get("tool_use_id"), part.get("content"), place, failed)
+            elif "text" not in part:
+                self.unread += len(str(part))
         for place, text in texts(content, path):
             self.pieces.append(Piece(self.key("", text), place, text, self.turns, 0, None, False))
 

@@ -26,6 +26,11 @@ BOOKKEEPING = re.compile(
 )
 
 
+LINE_NUMBER = re.compile(r" *(\d+)(?:[\t→]|: ?)")
+PARTIAL = re.compile(r"(?i)showing lines|truncated|partial")
+CLIENTS_LINES = 2_000  # at which a client's own read stops, maybe without a word
+
+
 class Framed(NamedTuple):
     head: str
     output: str
@@ -44,6 +49,17 @@ class Framed(NamedTuple):
         """With a failure's status, and without the client's timings and counts."""
         status = f"Exit code {self.exit_code}\n" if self.fields and self.exit_code else ""
         return BOOKKEEPING.sub("", self.head) + status + output + self.tail
+
+    def as_file(self) -> str | None:
+        """A read's text without its line numbers. None if the client gave only a part."""
+        lines = self.output.split("\n")
+        if len(lines) >= CLIENTS_LINES or PARTIAL.search(lines[0] + lines[-1] + self.tail[:200]):
+            return None
+        numbers = [*filter(None, map(LINE_NUMBER.match, lines))]
+        if len(numbers) < len(lines) - 1:
+            return self.output
+        is_whole = [int(it[1]) for it in numbers] == [*range(1, len(numbers) + 1)]
+        return "\n".join(it.string[it.end() :] for it in numbers) if is_whole else None
 
 
 def unframe(text: str, failed: bool = False) -> Framed:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from shellwrap.history.formats import Context
 from shellwrap.store import bounds, folder
 
 PART = "histories"
-MAX_CANDIDATES = 16  # records of one beginning that are read, newest first
 
 
 @dataclass
@@ -53,11 +50,12 @@ class State:
     cannot_pin: bool = False
     billed: float = 0
     saved: float = 0
-    context: int = 0  # tokens of the latest call that was observed, and the next three of it
+    context: int = 0  # tokens of the latest call that was observed, and the next four of it
     output: int = 0
     spared: int = 0
     estimated: int = 0
     base: int = 0  # tokens of the system text and tools, which an edit leaves cached
+    unread: int = 0
     has_hit: bool = False  # the provider has reported a cache read
     misses: int = 0  # in a row
     batch: int = 0  # the call of the latest one
@@ -69,7 +67,7 @@ class Record:
     """A file of JSON lines, each with the state and the entries that have changed."""
 
     def __init__(self, anchor: str, writer: str) -> None:
-        self.name = f"{anchor}.{writer}"
+        self.anchor, self.writer = anchor, writer
         self.state = State()
         self.entries: dict[str, Entry] = {}
         self.changed: set[str] = set()
@@ -111,7 +109,10 @@ class Record:
             with open(self.path, "ab") as file:
                 file.write(self.line(self.changed))
         elif records := folder.writable(PART):
-            folder.replace(path := os.path.join(records, self.name), self.line(self.entries))
+            folder.replace(
+                path := os.path.join(records, f"{self.anchor}.{self.writer}"),
+                self.line(self.entries),
+            )
             self.path = path
             bounds.prune_sometimes(os.path.dirname(records))
         else:
@@ -120,7 +121,7 @@ class Record:
 
 
 def load(path: str) -> Record:
-    record = Record("", "")
+    record = Record(*os.path.basename(path).split(".", 1))
     try:
         with open(path, "rb") as file:
             lines = file.readlines()
@@ -134,29 +135,3 @@ def load(path: str) -> Record:
         except (ValueError, TypeError, AttributeError):
             continue
     return record
-
-
-def stored(anchors: Iterable[str]) -> Iterator[Record]:
-    """The records of the contexts that begin so: this one's, or those of its parent and forks."""
-    starts = tuple(f"{anchor}." for anchor in anchors)
-    for records in folder.readable(PART):
-        names = [name for name in folder.names_in(records) if name.startswith(starts)]
-        paths = sorted((os.path.join(records, name) for name in names), key=changed_at)
-        yield from map(load, paths[::-1][:MAX_CANDIDATES])
-
-
-def changed_at(path: str) -> float:
-    try:
-        return os.path.getmtime(path)
-    except OSError:
-        return 0
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
-
-
-def anchors_of(context: Context) -> list[str]:
-    """A context is known by the model's first reply in it, and until then by its last text."""
-    opening = digest([piece.key for piece in context.pieces if not piece.turn][-1:])
-    return [digest(context.first_reply), opening] if context.turns else [opening]

@@ -39,7 +39,7 @@ class Rewriting:
         self.has_expired = state.at is not None and at - state.at > state.ttl
         is_warm = state.at is not None and not self.has_expired
         is_cached = bool(context.markers) or not context.has_result_blocks
-        self.pending = Pending(record, model, at, is_warm, is_cached)
+        self.pending = Pending(record, model, at, is_warm, is_cached, context.unread)
         state.calls += self.is_new_call
         state.turns, state.at, state.ttl = context.turns, at, markers.ttl_of(context, model)
         state.pin = state.pin if state.calls <= state.pinned + 1 else ""

@@ -24,6 +24,7 @@ LIMITS = ("head_limit", "limit", "max_results", "maxResults", "per_page", "perPa
 # A tool is known by the words of its name: `mcp__fs__read_file`, `readFile` and `Read` all read.
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 READS = {"read", "view", "cat", "open", "contents"}
+NUMBERING = ("read", "view")  # the tools that number what they read
 SEARCHES, LISTS = {"grep", "ripgrep"}, {"glob", "ls"}
 # What a person or a skill says is no tool's output, and steers the rest of the work.
 VOICES = {"ask", "question", "user", "plan", "skill", "todo", "todowrite"}
@@ -39,7 +40,7 @@ AS_ASKED = "sed -n '1,$p' "  # output that may be folded, but not cut
 SCRIPT_CALL = re.compile(r"\btools\.(\w+)")
 SCRIPT_FIELD = r"""\b{}["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`$\\]*`)\s*[,}}]"""
 OWN_CALL = re.compile(r"(?i)\bshellwrap(?:=off| +(?:recall|read|shape|run)\b| +--)")
-RECALL = re.compile(r"\bshellwrap(?: +|__?|\.)recall\b")
+RECALL = re.compile(r"shellwrap(?: +|__?|\.)recall\b")
 # Parsing each command of a long history would be slow, and a wrong guess only changes its life.
 READER = re.compile(rf"(?<![\w-])(?:{'|'.join(having('reads'))}) ((?:'[^']*'|[^;&|\n])*)")
 FILE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.[A-Za-z]{1,6}\b")
@@ -150,7 +151,7 @@ def ask_of(call: ToolCall, folder: str) -> Ask:
     if is_among(call.name, REPORTS):
         return Ask(Kind.REPORT, own, name)
     if path and (words & READS or given.get("command") == "view"):
-        return read(path, given, folder)
+        return read(path, given, folder, call.name.lower() in NUMBERING)
     bound = f" | head -n {limit}" if type(limit) is int else ""
     if words & SEARCHES:
         option = "-rn" if given.get("output_mode", "content") == "content" else "-rl"
@@ -196,10 +197,10 @@ def literals(field: str, source: str) -> list[str]:
     return [re.sub(r"\\(.)", lambda it: escapes.get(it[1], it[1]), text[1:-1]) for text in found]
 
 
-def read(path: str, given: Json, folder: str) -> Ask:
+def read(path: str, given: Json, folder: str, is_numbered: bool) -> Ask:
     offset, limit = given.get("offset"), given.get("limit")
     first = max(offset, 1) if type(offset) is int else int(bool(first_of(given, RANGES)))
     span = f":{first}-{first + limit - 1 if type(limit) is int else ''}" * bool(first)
     name = path.removeprefix(os.path.join(folder, ""))
-    command = f"cat -n {shlex.quote(path)} | sed -n '{first or 1},$p'"
+    command = f"cat {'-n ' * is_numbered}{shlex.quote(path)} | sed -n '{first or 1},$p'"
     return Ask(Kind.READ, command, (f"Read {name}{span}",), path, first)

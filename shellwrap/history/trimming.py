@@ -17,6 +17,8 @@ LEAST_RESULT = 40  # tokens that a stub must free
 LEAST_BATCH = 2_000  # tokens
 LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
 LEAST_PINNED = 4_000  # tokens that a marker of ours must keep cached
+CHARACTERS = 4  # to a token
+SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
 HOT = 8
 GRACE = 4  # calls for which a result pays no rent
 HORIZON = 40  # calls over which batches that are due are compared
@@ -81,7 +83,7 @@ class Plan:
         if state.context:
             self.size = state.context + state.output + self.scale * (size - state.estimated)
         else:
-            self.size = size + context.said / 4
+            self.size = size + context.said / CHARACTERS
         self.is_forced = 0 < settings.max_tokens < self.size
 
     def age(self, piece: Piece) -> int:
@@ -97,8 +99,9 @@ class Plan:
         in_use = {file for piece in recent for file in self.entries[piece.key].files}
         for piece in self.results:
             entry = self.entries[piece.key]
-            if entry.trimmed or (worth := stubs.worth(entry.tokens)) < LEAST_RESULT:
-                continue
+            worth = stubs.worth(entry.tokens)
+            if entry.trimmed or (worth < LEAST_RESULT and not entry.sources):
+                continue  # a fold goes however short it is, or its source could never go
             if entry.is_read and not self.is_forced and not in_use.isdisjoint(entry.files):
                 continue  # an edit is likely to quote it
             is_had_again = can_recall or (piece.call and tools.is_safe_to_repeat(piece.call.name))
@@ -135,8 +138,9 @@ class Plan:
             pin = before if before and cached - after >= LEAST_PINNED else None
             broken = after if pin or self.model.finds_any_prefix else cached
             cost = (broken - freed) * surcharge - freed * read
+            sure = freed * read * SURE * state.calls
             is_pinned = bool(pin and pin.key == state.pin)
-            if freed >= LEAST_BATCH and (is_pinned or cost <= min(rent, budget)):
+            if freed >= LEAST_BATCH and (is_pinned or cost <= min(rent, budget + sure)):
                 gain = math.inf if is_pinned else freed * read * HORIZON - cost
                 yield Batch(pieces[::-1], pin, gain, round(state.base + cached - broken))
 

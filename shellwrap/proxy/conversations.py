@@ -17,7 +17,7 @@ from shellwrap.errors import ShellwrapError
 from shellwrap.history.calls import Call, Pending
 from shellwrap.history.conversation import UNRECORDED, History
 from shellwrap.history.formats import Json, start_of
-from shellwrap.history.record import anchors_of
+from shellwrap.history.records import anchors_of
 from shellwrap.proxy import bodies
 from shellwrap.reports import billed
 from shellwrap.store import journal

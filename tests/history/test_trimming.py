@@ -1,0 +1,316 @@
+import json
+import math
+import re
+
+import pytest
+from history.talk import APIS, BINDING, HOUR, OPENAI, Talk, code, noisy, numbered, run_id
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from outputs import recalled
+
+import shellwrap
+from shellwrap.config.settings import load
+from shellwrap.engine.reading.reread import fold_reread
+from shellwrap.request import Request
+from shellwrap.store.memory import Memory
+
+EXPIRED = 2 * HOUR
+SAFEGUARDS = {"safeguards": [{"type": "dangerous_tool_use", "classifier_context": {"a": 1}}]}
+
+
+def after_a_pause(api="messages", reads=12, **options):
+    talk = Talk(api, **options)
+    talk.read(reads)
+    talk.idle(1, after=EXPIRED)
+    return talk
+
+
+def misses(usage):
+    total = sum(n for key, n in usage.items() if key.endswith("input_tokens"))
+    return {"input_tokens": total}
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_once_the_cache_has_expired_all_but_the_last_eight_calls_results_go(api):
+    talk = after_a_pause(api)
+    assert talk.stubs() == [0, 1, 2, 3, 4]
+    assert recalled(run_id(talk.results()[2])).decode() == code(2)
+
+
+def test_a_stub_tells_what_it_was_and_keeps_the_names_found_nowhere_else():
+    talk, body = Talk(), code(50, 150)
+    output = f"Exit code 2\n\nchecking 3 modules\nparse_header shared_name\n{body}2 errors found\n"
+    talk.run("./check | head -500", output + "\n<system-reminder>Mind the user.</system-reminder>")
+    talk.read(8)
+    talk.run("true", "shared_name", after=EXPIRED)
+    status, first, note, last, *tail = talk.results()[0].split("\n")
+    assert (status, first, last) == ("Exit code 2", "checking 3 modules", "2 errors found")
+    assert re.match(r"\[trimmed 154 lines, \d+ tokens; shellwrap recall \d{12}; names", note)
+    assert "parse_header" in note and "shared_name" not in note and "Mind the user" in tail[-1]
+
+
+def test_a_stub_for_an_agent_with_no_shell_says_to_repeat_a_call_that_changes_nothing():
+    talk = Talk("chat", tools=["read_file", "create_order"])
+    talk.call("create_order", {}, code(99))
+    for n in range(12):
+        talk.call("read_file", {"path": f"{n}.py"}, code(n), after=EXPIRED)
+    assert talk.stubs()[0] == 1 and "repeat the call" in talk.results()[1]
+    assert "shellwrap" not in json.dumps(talk.sent)
+    assert talk.call("read_file", {"path": "0.py"}, code(0)) == code(0)
+
+
+@pytest.mark.parametrize("api", ["messages", "responses"])
+def test_batches_are_few_and_lower_the_bill_by_what_is_claimed(api, settings):
+    ours = Talk(api)
+    ours.read(70)
+    settings("[context]\ntrim = false")
+    plain = Talk(api)
+    plain.read(70)
+    assert not plain.stubs() and 0 < len(ours.batches()) <= 6
+    saved = plain.provider.cost - ours.provider.cost
+    assert saved > plain.provider.cost / 10
+    assert sum(call.saved for call in ours.calls) == pytest.approx(saved, rel=0.15)
+
+
+def test_a_batch_is_paid_back_within_an_eighth_more_calls_but_for_three_percent():
+    talk = Talk("responses")
+    talk.read(60)
+    calls = talk.calls[: math.ceil((talk.batches()[0] + 1) * 9 / 8)]
+    assert sum(call.saved for call in calls) > -0.03 * sum(call.cost for call in calls)
+
+
+def test_a_short_conversation_with_a_warm_cache_goes_as_the_clients_own_object():
+    talk = Talk()
+    for n in range(12):
+        talk.add("Bash", {"command": f"cat {n}.py"}, code(n))
+        request = talk.request()
+        assert talk.history.rewrite(request, at=n) is request and not talk.history.headers
+
+
+def test_a_cache_that_lasts_an_hour_has_not_expired_after_ten_minutes():
+    for ttl, stubs in [("5m", True), ("1h", False)]:
+        talk = Talk(ttl=ttl)
+        talk.read(12)
+        talk.idle(1, after=600)
+        assert bool(talk.stubs()) == stubs
+
+
+@pytest.mark.parametrize(("api", "ttl"), [("messages", "1h"), ("responses", "5m")])
+def test_our_marker_keeps_the_prefix_cached_through_a_batch(api, ttl):
+    talk, markers = Talk(api, ttl=ttl), []
+    talk.say(code(999, 900))
+    while not talk.stubs():
+        talk.read()
+        markers.append(
+            re.findall(r'"(?:cache_control|\w+_breakpoint)": (.*?})', json.dumps(talk.sent))
+        )
+    own = len(markers[0])
+    assert [len(it) - own for it in markers[-3:]] == [0, 1, 1] and len(set(markers[-1])) == 1
+    assert talk.calls[-1].usage.cache_read > 8000
+
+
+def test_a_request_with_four_markers_gets_no_fifth():
+    talk = Talk()
+    talk.extra = {"tools": [{"name": "Bash", "cache_control": {"type": "ephemeral"}}] * 2}
+    talk.say(code(999, 900))
+    while not talk.stubs():
+        talk.read()
+        assert json.dumps(talk.sent).count("cache_control") == 4
+
+
+def test_instructions_recalls_and_the_file_being_edited_are_not_trimmed():
+    talk = Talk()
+    talk.run("sed -n 1,300p skills/ship/SKILL.md", code(91))
+    talk.run("shellwrap recall 123456789012", code(92))
+    talk.call("AskUserQuestion", {}, code(93))
+    talk.call("Read", {"file_path": "src/hot.py"}, numbered(code(94)))
+    talk.read(12)
+    talk.call("Edit", {"file_path": "src/hot.py", "old_string": "a"}, "Done.", after=EXPIRED)
+    assert min(talk.stubs()) == 4
+
+
+def test_keep_calls_is_the_largest_that_any_file_sets(settings, project):
+    settings("[context]\nkeep_calls = 10")
+    (project / ".shellwrap.toml").write_text("[context]\nkeep_calls = 1\ntrim = true")
+    assert after_a_pause().stubs() == [0, 1, 2]
+
+
+def test_past_max_tokens_a_batch_is_made_whatever_it_costs(settings):
+    settings("[context]\nmax_tokens = 25000")
+    talk = Talk("responses")
+    talk.read(25)
+    assert max(call.usage.context for call in talk.calls) < 32_000
+
+
+def test_an_unknown_model_is_never_trimmed_until_the_user_gives_it_prices(settings, project):
+    prices = "[prices.mine]\ncache_read = 1\ncache_write = 1\n"
+    (project / ".shellwrap.toml").write_text(prices)
+    talk = after_a_pause("chat", model="mine", store=False)
+    talk.idle(1, after=100 * HOUR)
+    assert not talk.stubs() and "context_management" not in talk.sent
+    settings(prices)
+    assert after_a_pause("chat", model="mine").stubs()
+    assert not after_a_pause("messages", model="mine").stubs()
+
+
+def test_where_thinking_is_bound_the_provider_clears_and_only_after_a_pause():
+    talk = Talk(model=BINDING)
+    talk.extra = {"context_management": {"edits": [{"type": "clear_thinking_1", "keep": "all"}]}}
+    talk.call("Skill", {"skill": "ship"}, code(99))
+    talk.read(40)
+    assert talk.sent == talk.request()
+    talk.idle(1, after=EXPIRED)
+    for _ in range(5):
+        assert talk.cleared() == [*range(1, 34)] and not talk.stubs()
+        assert talk.history.headers == {"anthropic-beta": "context-management-2025-06-27"}
+        assert talk.sent["context_management"]["edits"][0]["type"] == "clear_thinking_1"
+        talk.read()
+        assert talk.calls[-1].usage.cache_read == talk.calls[-2].usage.context
+
+
+def test_the_clients_own_clearing_is_left_alone_and_nothing_is_folded_under_it():
+    talk = Talk(model=BINDING)
+    talk.extra = {"context_management": {"edits": [{"type": "clear_tool_uses_20250919"}]}}
+    talk.read(12)
+    talk.run("cat file0.py", code(0), after=EXPIRED)
+    assert talk.sent == talk.request()
+
+
+def test_a_conversation_that_has_had_bound_thinking_is_not_edited_under_another_model():
+    talk = Talk(model=BINDING)
+    talk.read(12)
+    talk.model = "claude-opus-4-6"
+    talk.idle(1, after=EXPIRED)
+    assert talk.sent == talk.request()
+
+
+@pytest.mark.parametrize("model", [BINDING, None])
+def test_a_request_with_safeguards_is_never_trimmed_or_cleared(model):
+    talk = after_a_pause(model=model)
+    assert talk.stubs() or talk.cleared()
+    talk.extra = SAFEGUARDS
+    talk.read(3, after=EXPIRED)
+    assert talk.sent == talk.request() and not talk.history.headers
+
+
+@pytest.mark.parametrize("model", [BINDING, None])
+@pytest.mark.parametrize("fault", ["misses", "no smaller"])
+def test_trimming_stops_when_the_usage_contradicts_a_batch(model, fault):
+    talk = Talk(model=model)
+    talk.read(20)
+    unchanged = {"input_tokens": talk.calls[-1].usage.context}
+    talk.distort = misses if fault == "misses" else lambda usage: unchanged
+    talk.idle(1, after=EXPIRED)
+    stubs = talk.stubs()
+    talk.idle(3)
+    talk.restart()
+    talk.read(10, after=EXPIRED)
+    assert talk.stubs() == stubs and not talk.cleared() and len(talk.batches()) == 1
+
+
+def test_one_chance_miss_does_not_stop_trimming():
+    talk = after_a_pause("responses")
+    talk.distort = misses
+    talk.idle(1)
+    talk.distort = dict
+    talk.read(10, after=EXPIRED)
+    assert len(talk.batches()) > 1 and not talk.history.notices
+
+
+def test_a_second_read_is_folded_and_comes_whole_once_the_first_is_trimmed():
+    talk, text = Talk(), numbered(code(99))
+    talk.call("Read", {"file_path": "a.py"}, text)
+    talk.idle(1)
+    assert "as shown before" in talk.call("Read", {"file_path": "a.py"}, text)
+    talk.read(12, after=EXPIRED)
+    assert talk.call("Read", {"file_path": "a.py"}, text) == text
+
+
+@pytest.mark.parametrize("model", [BINDING, None])
+@pytest.mark.parametrize("route", ["proxy", "shell"])
+def test_what_a_fold_points_at_stays_for_as_long_as_the_fold(model, route):
+    talk, session = Talk(model=model), shellwrap.Session()
+
+    def read(command):
+        shaped = session.shape(code(99).encode(), command=command).text
+        return talk.run(command, shaped if route == "shell" else code(99))
+
+    talk.read(2)
+    read("cat a.py")
+    talk.read(10)
+    assert "as shown before" in read("head -200 b.py")
+    talk.idle(1, after=EXPIRED)
+    assert talk.stubs() + talk.cleared() and 2 not in talk.stubs() + talk.cleared()
+    talk.read(10)
+    talk.idle(1, after=EXPIRED)
+    assert 2 in talk.stubs() + talk.cleared()
+
+
+@pytest.mark.parametrize("model", [BINDING, None])
+def test_the_shell_routes_fold_of_trimmed_text_gets_its_lines_back(model):
+    talk, session = Talk(model=model), shellwrap.Session()
+    talk.run("cat a.py", session.shape(code(99).encode(), command="cat a.py").text)
+    talk.read(12, after=EXPIRED)
+    folded = session.shape(code(99).encode(), command="cat a.py").text
+    assert "as shown before" in folded and talk.run("cat a.py", folded).startswith(code(99))
+
+
+def test_the_read_hooks_fold_of_trimmed_text_gets_its_lines_back():
+    talk, memory, request = Talk(), Memory(), Request("Read a.py", load())
+
+    def read():
+        text, first = fold_reread(code(99)[:-1], 1, request, memory)
+        return talk.call("Read", {"file_path": "a.py"}, numbered(text + "\n", first))
+
+    read()
+    talk.read(12, after=EXPIRED)
+    assert read() == numbered(code(99))
+
+
+@pytest.mark.parametrize("model", [BINDING, None])
+def test_a_read_that_the_client_calls_unchanged_is_supplied_once_it_is_trimmed(model):
+    talk, unchanged = Talk(model=model), "File unchanged since last read. Refer to that result."
+    talk.call("Read", {"file_path": "a.py"}, numbered(code(99)))
+    assert talk.call("Read", {"file_path": "a.py"}, unchanged) == unchanged
+    talk.read(12, after=EXPIRED)
+    assert talk.call("Read", {"file_path": "a.py"}, unchanged) == numbered(code(99))
+
+
+def test_a_fold_whose_source_the_client_has_pruned_is_undone():
+    talk = Talk()
+    talk.run("cat a.py", code(99))
+    assert "as shown before" in talk.run("cat b.py", code(99))
+    talk.entries[2]["content"][0]["content"] = "[Old tool result content cleared]"
+    talk.idle(1)
+    assert talk.results()[1] == code(99)
+
+
+STEPS = st.tuples(st.integers(0, 5), st.sampled_from([10, 10, 10, EXPIRED]), st.booleans())
+
+
+@settings(max_examples=12)
+@given(
+    st.sampled_from([("messages", BINDING), ("messages", None), ("responses", OPENAI)]),
+    st.lists(STEPS, min_size=14, max_size=26),
+    st.uuids(),
+)
+def test_a_result_changes_once_and_late_and_a_read_is_all_in_sight(route, steps, name):
+    talk, before = Talk(*route), []
+    talk.prefix = name.hex
+    talk.say(name.hex)
+    for number, (kind, after, restarts) in enumerate(steps):
+        if restarts:
+            talk.restart()
+        output = noisy() if kind == 0 else code(number + 10 if kind > 3 else kind)
+        talk.run("pytest -v" if kind == 0 else f"cat {number}.py", output, after)
+        seen = [block.text for block in talk.provider.seen if block.kind == "result"]
+        gone = talk.stubs() + talk.cleared()
+        for at, (old, new) in enumerate(zip(before, seen, strict=False)):
+            assert old == new or (at in gone and number - at >= 8 and "[trimmed" not in old)
+        in_sight = {line for text in seen for line in text.split("\n")}
+        for at, (earlier, _, _) in enumerate(steps[: number + 1]):
+            if 0 < earlier <= 3 and at not in gone:
+                assert {*code(earlier).splitlines()} <= in_sight
+        calls = [block for block in talk.provider.sent if block.kind != "result"]
+        assert [it for it in calls if "cat" in it.text or "pytest" in it.text][number:]
+        before = seen

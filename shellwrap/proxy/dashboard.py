@@ -27,11 +27,11 @@ def headline(conversations: Conversations) -> str:
 
 
 def render(conversations: Conversations) -> str:
-    active = [one for one in conversations.recent if one.calls]
+    active = [one for one in conversations.recent.copy() if one.calls]
     shown = sorted(active, key=lambda one: -one.calls[-1].at)[:MOST_SHOWN]
     older = len(active) - len(shown)
     notes = [f"and {words.counted(older, 'earlier conversation')}"] if older else []
-    sheets = [Sheet("Conversation", COLUMNS, [*map(line, shown)], notes=notes)]
+    sheets = [Sheet("Conversation", COLUMNS, [*map(line, shown)], notes=notes, leads=True)]
     charts = [*map(chart, shown)]
     document = Document(headline(conversations), conversations.notices, sheets, FOOTNOTE, charts)
     return page.render(document, "shellwrap proxy", REFRESH_SECONDS)

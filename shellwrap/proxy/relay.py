@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -37,7 +38,7 @@ class Relay:
         if not is_local(request):
             return error(403, "only programs on this machine may call it, at 127.0.0.1")
         if request.path.rstrip("/") == "/dashboard":
-            page = dashboard.render(self.conversations)
+            page = await asyncio.to_thread(dashboard.render, self.conversations)
             return web.Response(text=page, content_type="text/html")
         target = self.route.target(request.raw_path, request.headers)
         if target is None:

@@ -30,14 +30,15 @@ TEMPLATE = """<!doctype html>
 def render(document: Document, title: str, refresh: int = 0) -> str:
     """The browser loads the page again every `refresh` seconds."""
     charts = [chart(one) for one in document.charts if one.columns]
-    tables = [table(sheet) for sheet in document.sheets if sheet.lines]
+    leading = [table(sheet) for sheet in document.sheets if sheet.lines and sheet.leads]
+    tables = [table(sheet) for sheet in document.sheets if sheet.lines and not sheet.leads]
     return TEMPLATE.format(
         style=files(__package__).joinpath("page.css").read_text(),
         title=escape(title),
         refresh=f'<meta http-equiv="refresh" content="{refresh:d}">\n' if refresh else "",
         headline=escape(document.headline),
         summary="".join(f"<p>{escape(sentence)}</p>" for sentence in document.summary),
-        body="\n".join([*charts, *tables]),
+        body="\n".join([*leading, *charts, *tables]),
         footnote=escape(document.footnote),
     )
 
@@ -56,8 +57,9 @@ def table(sheet: Sheet) -> str:
     ]
     notes = "".join(f'<p class="muted">{escape(note)}</p>' for note in sheet.notes)
     notes += f"<p><b>{escape(sheet.advice)}</b></p>" if sheet.advice else ""
+    kind = ' class="leading"' * sheet.leads
     return (
-        f"<section><table><tr><th>{escape(sheet.title)}</th>{head}</tr>\n"
+        f"<section{kind}><table><tr><th>{escape(sheet.title)}</th>{head}</tr>\n"
         + "\n".join(rows)
         + f"</table>{notes}</section>"
     )

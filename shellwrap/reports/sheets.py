@@ -20,6 +20,7 @@ class Sheet(NamedTuple):
     warning: bool = False  # its bars are of something unwanted
     notes: Sequence[str] = ()
     advice: str = ""  # what to do about it
+    leads: bool = False  # on a page it comes first, and takes the whole width
 
     @property
     def has_bars(self) -> bool:

@@ -95,6 +95,7 @@ def test_claudes_local_settings_reach_subfolders_and_worktrees(project, monkeypa
     subprocess.run(["sh", "-ec", script], check=True)
     for folder in ("sub", "../linked"):
         monkeypatch.chdir(project / folder)
+        write(".claude/settings.local.json", {"env": {"ANTHROPIC_BASE_URL": "https://weaker"}})
         assert planned("claude", "-p")[1].upstream == GATEWAY
 
 

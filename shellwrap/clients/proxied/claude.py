@@ -24,7 +24,7 @@ from shellwrap.clients.proxied.route import (
 from shellwrap.clients.setup import claude as setup
 from shellwrap.clients.setup import edits
 from shellwrap.clients.setup.jsontext import JsonText
-from shellwrap.clients.setup.worktree import git
+from shellwrap.clients.setup.worktree import checkouts, git
 from shellwrap.config.settings import ancestors
 
 BASE = "ANTHROPIC_BASE_URL"
@@ -113,9 +113,10 @@ def files(argv: list[str]) -> list[Path]:
     """The user's, then the project's, weakest first."""
     chosen = [value for _, value in option_values(argv, "--setting-sources")][-1:]
     names = [name.strip() for name in chosen[0].split(",")] if chosen else SOURCES
-    user, shared, *local = setup.files(Path.cwd())
-    local += setup.files(Path(repository() or "."))[2:]  # these reach into subfolders
-    paths = zip(SOURCES, ([user], [shared], local), strict=True)
+    folders = [Path.cwd(), *checkouts(Path(repository() or "."))[::-1]]  # the main checkout's win
+    local = [folder / ".claude/settings.local.json" for folder in folders]
+    shared = Path(".claude/settings.json")
+    paths = zip(SOURCES, ([setup.user_file()], [shared], local), strict=True)
     return [it if name in names else Path(os.devnull) for name, found in paths for it in found]
 
 

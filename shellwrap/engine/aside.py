@@ -8,6 +8,7 @@ from collections.abc import Callable
 from shellwrap.engine.intake import Intake
 from shellwrap.runner import terminal
 from shellwrap.runner.child import Child
+from shellwrap.runner.keeper import Keeper
 
 
 class Aside:
@@ -22,7 +23,16 @@ class Aside:
         self.write(self.intake.feed(terminal.read(self.ours) or b"") + self.intake.flush())
 
     def close(self) -> None:
-        self.read()
-        self.write(self.intake.close())
-        os.close(self.ours)
         os.close(self.theirs)
+        self.read()
+        if (rest := terminal.read(self.ours)) is None:
+            self.write(self.intake.close())
+        else:  # a background process holds it, and would die at its next line
+            from shellwrap.engine import late
+
+            self.write(self.intake.feed(rest) + self.intake.close())
+            keeper = Keeper(self.ours, None, apart=False)
+            keeper.guard(0)
+            self.write(os.fsencode(late.leave_to(keeper, self.intake.request) + "\n"))
+            keeper.close()
+        os.close(self.ours)

@@ -124,6 +124,7 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
         return replace_with(argv)
     is_apart = streams == (1, 2) and not os.path.sameopenfile(1, 2)
     child = Child((1,) if is_apart else streams, False, needs_own_group(timeout))
+    child.keeps_environment = True
     run = Execution(argv, request, survey, write_stdout if 1 in streams else write_stderr, timeout)
     return run.stand_in_with_errors_aside(child) if is_apart else run.stand_in(child)
 

@@ -61,6 +61,7 @@ class Child:
         self.streams = streams
         self.on_terminal = on_terminal
         self.apart = apart
+        self.keeps_environment = False
         self.output: int | None = None  # where we read
         self.theirs = -1  # where the command writes
         self.errors = 2  # its standard error, unless that is one of `streams`
@@ -82,7 +83,7 @@ class Child:
     def start(self, argv: Sequence[str]) -> None:
         assert self.keeper
         variables = self.variables()
-        if self.streams:
+        if not self.keeps_environment:
             variables = environment.unattended(variables, self.master is not None)
         self.pid = launch(lambda words: self.spawn(words, variables, self.theirs), argv)
         self.keeper.guard(self.pid)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -116,7 +117,15 @@ def test_a_background_process_lives_on_and_its_output_can_be_recalled(tool):
         run_id(done.stdout.partition(b"later output")[2].split(b"]")[0]),
     ]
     until(lambda: b"30000" in call(*recall, "--grep", "^30000").stdout.replace(b"^30000", b""))
-    assert b"using [masked: KEY]" in call(*recall).stdout
+    assert b"using [masked: API_KEY]" in call(*recall).stdout
+
+
+def test_a_background_process_outlives_errors_that_were_kept_apart():
+    job = f"({UNTIL_GO}; echo late >&2; touch mark) >/dev/null &"
+    argv = ["bash", "-c", 'shellwrap sh -c "$0" | cat', job]
+    subprocess.run(argv, capture_output=True, stdin=subprocess.DEVNULL, start_new_session=True)
+    Path("go").touch()
+    until(Path("mark").exists)
 
 
 def test_a_background_process_with_its_own_output_goes_unremarked():

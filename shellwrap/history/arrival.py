@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from shellwrap.engine.shorten import Earlier, Shortened, shorten
 from shellwrap.history import folds, tools
 from shellwrap.history.formats import Context, Piece, encode
 from shellwrap.history.frames import Framed, unframe
-from shellwrap.history.record import Entry
+from shellwrap.history.record import Entry, Record
 from shellwrap.history.tools import Ask, Kind
 from shellwrap.policy.guard import Guard, without_typed
 from shellwrap.policy.masker import Masker
@@ -25,9 +26,9 @@ from shellwrap.store import journal, runs
 from shellwrap.tokens import estimate
 
 REPEAT_FOOTER = b"[repeat the call to get all of it]\n"
+NOT_INSTALLED = re.compile(r"shellwrap: (?:command )?not found|not found: shellwrap")
 COMMANDS = (Kind.SHELL, Kind.SEARCH)
 SPOKEN = (Kind.VOICE, Kind.REPORT)
-BY_NAME = (Kind.OTHER, *SPOKEN)
 UNKNOWN = Ask(Kind.VOICE, "", ())  # a result whose call only the provider has
 
 
@@ -52,14 +53,18 @@ def tokens(text: str) -> int:
 class Arrivals:
     """Takes in the new pieces of one request."""
 
-    def __init__(self, place: Place, context: Context, known: dict[str, Entry]) -> None:
+    def __init__(self, place: Place, context: Context, record: Record) -> None:
         self.place = place
         self.context = context
-        self.known = known
+        self.known, self.state = record.entries, record.state
         self.entries: dict[str, Entry] = {}  # what the model sees of the pieces so far
-        self.can_recall = tools.can_recall(context.tool_names())
+        self.has_shell = tools.can_recall(context.tool_names())
         self.asks: dict[str, Ask] = {}
         self.maskers: dict[str, Masker] = {}
+
+    @property
+    def can_recall(self) -> bool:
+        return self.has_shell and not self.state.cannot_recall
 
     def ask(self, piece: Piece) -> Ask:
         if piece.key not in self.asks and piece.call:
@@ -98,7 +103,10 @@ class Arrivals:
         return replace(entry, clean=None if text == piece.text else text, is_foreign=False)
 
     def masked(self, piece: Piece, born: int) -> Entry:
-        entry = self.cleaned(piece, born)
+        try:
+            entry = self.cleaned(piece, born)
+        except Exception:  # something in its call; the text can still be masked as any other
+            entry = self.cleaned(piece._replace(call=None, key=""), born)
         return sending(entry, piece, piece.text if entry.clean is None else entry.clean)
 
     def original(self, piece: Piece) -> str:
@@ -128,9 +136,11 @@ class Arrivals:
             return sending(entry, piece, text)
         framed = unframe(text, piece.failed)
         entry.session = framed.session
+        # Its shell may be on another machine, or in a container.
+        self.state.cannot_recall |= ask.is_recall and bool(NOT_INSTALLED.search(text[:300]))
         if self.place.store and not ask.is_recall:
             subject = ask.path if ask.kind is Kind.READ else self.name_of(ask)
-            kind = piece.call.name if ask.kind in BY_NAME else ask.kind.value
+            kind = ask.kind.value if ask.kind in (*COMMANDS, Kind.READ) else piece.call.name
             journal.add(self.place.reader, journal.Result(kind, subject, text, self.place.folder))
         if ask.kind is Kind.READ and folds.UNCHANGED.match(text):
             return sending(entry, piece, self.unchanged_file(entry, text))
@@ -207,10 +217,12 @@ class Arrivals:
     def with_true_folds(self, output: str, entry: Entry, ask: Ask, may_fold: bool) -> str:
         """The shell route has shaped it already, not knowing what was trimmed."""
         claims = folds.claimed(output, entry.labels)
+        sources = folds.sources(claims, self.entries)
         if may_fold and folds.hold(claims, self.entries):
-            entry.sources = folds.sources(claims, self.entries)
+            entry.sources = sources
             return output
-        return folds.unfolded(output, ask.first or 1, self.mask)
+        is_void = any(self.entries[key].trimmed for key in sources)
+        return folds.unfolded(output, ask.first or 1, self.mask, is_void)
 
     def to_shape(self, framed: Framed, ask: Ask) -> tuple[str, bytes]:
         """A file over the size cap is taken as `cat` would print it, to be outlined."""
@@ -219,7 +231,7 @@ class Arrivals:
             plain = encode(framed.as_file() or "")
             if is_oversized(ask.path, len(plain), config):
                 return f"cat {shlex.quote(ask.path)}", plain
-        return ask.command, data
+        return ask.command_for(framed.output), data
 
     def shorten(self, framed: Framed, entry: Entry, ask: Ask, may_fold: bool) -> str:
         command, data = self.to_shape(framed, ask)

@@ -43,9 +43,9 @@ def hold(claims: list[set[int]], earlier: dict[str, Entry]) -> bool:
     return all(keys and not any(earlier[key].trimmed for key in keys) for keys in found)
 
 
-def unfolded(text: str, first: int, mask: Callable[[str], str]) -> str:
-    """With each fold's lines from the store, or failing that, as a gap that claims nothing.
-    `first` is the line at which a numbered read starts."""
+def unfolded(text: str, first: int, mask: Callable[[str], str], is_void: bool = False) -> str:
+    """With each fold's lines from the store. `first` is the line at which a numbered read starts.
+    A marker with no stored run may be a file's own text, unless its source `is_void`."""
 
     def fill(marker: re.Match[str]) -> str:
         number, start, end = marker[1], int(marker[2]), int(marker[3] or marker[2])
@@ -54,7 +54,7 @@ def unfolded(text: str, first: int, mask: Callable[[str], str]) -> str:
         skipped = first - 1 if number else 0
         lines = stored_lines(run[1])[start - skipped - 1 : end - skipped]
         if len(lines) != end - start + 1:
-            return f"{number or ''}[cut {start}-{end}; {run[0]}]"
+            return f"{number or ''}[cut {start}-{end}; {run[0]}]" if is_void else marker[0]
         if number:
             lines = [f"{at}{number[-1]}{line}" for at, line in enumerate(lines, start)]
         return mask("\n".join(lines))

@@ -48,6 +48,7 @@ class State:
     pin: str = ""  # the piece that our cache marker is on, in the call before a batch and in that
     pinned: int = 0  # the first of those calls
     cannot_pin: bool = False
+    cannot_recall: bool = False
     billed: float = 0
     saved: float = 0
     context: int = 0  # tokens of the latest call that was observed, and the next four of it

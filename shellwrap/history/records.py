@@ -14,7 +14,8 @@ from shellwrap.store import folder
 
 MAX_HELD = 8  # side requests and compactions each start a context
 MAX_CANDIDATES = 16  # files that are read for one request, newest first
-LASTING = ("calls", "billed", "saved", "counted", "guessed", "base", "is_stopped", "cannot_pin")
+LASTING: tuple[str, ...] = ("calls", "billed", "saved", "counted", "guessed", "base", "is_stopped")
+LASTING += ("cannot_pin", "cannot_recall")
 
 
 def digest(value: object) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from shellwrap.history import markers, stubs, trimming
@@ -13,6 +14,7 @@ from shellwrap.history.formats import Context, Json, Path, Piece, with_values
 from shellwrap.history.models import Model, own_prices
 from shellwrap.history.record import Entry, Record
 
+LEAST_FIRST_CHANGE = 500  # tokens spared, where thinking is bound
 PLACEHOLDER = 5  # tokens that the provider leaves of a cleared result
 WITHHELD = "[shellwrap could not mask this text, so it is withheld]"
 
@@ -30,7 +32,7 @@ class Rewriting:
         self.place, self.context, self.record, self.model = place, context, record, model
         self.is_continued = is_continued
         self.state = state = record.state
-        self.arrivals = Arrivals(place, context, record.entries)
+        self.arrivals = Arrivals(place, context, record)
         self.seen = self.arrivals.entries
         self.has_edited = False
         self.failure: Exception | None = None
@@ -92,10 +94,18 @@ class Rewriting:
             return self.arrivals.as_it_is(piece, calls - later)
         for may_fold in (not trimming.provider_forgets(context.request), False)[: 2 * may_shape]:
             try:
-                return self.arrivals.shaped(piece, calls, may_fold)
+                return self.if_worth_binding(self.arrivals.shaped(piece, calls, may_fold))
             except Exception as error:  # no store, or a fault of ours
                 self.failure = error
         return self.masked(piece, calls)
+
+    def if_worth_binding(self, entry: Entry) -> Entry:
+        """From the first change on, a resume without us voids thinking."""
+        is_slight = entry.clean is None and 0 < entry.spared < LEAST_FIRST_CHANGE
+        if self.state.is_bound and is_slight and all(it.sent is None for it in self.seen.values()):
+            size = entry.tokens + entry.spared
+            return replace(entry, sent=None, tokens=size, spared=0, sources=[], runs=[])
+        return entry
 
     def masked(self, piece: Piece, born: int) -> Entry:
         try:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from shellwrap.engine.reading.cap import INSTRUCTION_FILES
 from shellwrap.history.formats import Json, ToolCall
+from shellwrap.request import DEFAULT_CAP
 from shellwrap.shell.programs import having
 
 SHELLS = re.compile(
@@ -33,6 +34,7 @@ REPORT_LIFE = 3
 # What these return was asked for as it is: prose, a diff, a file, a page to act on.
 EXACT = {"comment", "comments", "review", "reviews", "issue", "doc", "docs", "documentation"}
 EXACT |= {"diff", "edit", "editor", "patch", "write", "snapshot", "browser", "file", *READS}
+FETCHES = {"fetch", "webfetch", "scrape"}
 CHANGES = {"create", "add", "send", "post", "update", "set", "delete", "remove", "write", "edit"}
 CHANGES |= {"patch", "insert", "submit", "merge", "push", "move", "upload", "click", "run", "exec"}
 CHANGES |= {"execute", "deploy", "pay", "charge", "book", "order", "cancel", "start", "stop"}
@@ -46,6 +48,7 @@ READER = re.compile(rf"(?<![\w-])(?:{'|'.join(having('reads'))}) ((?:'[^']*'|[^;
 FILE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.[A-Za-z]{1,6}\b")
 PATCHED = re.compile(r"\*\*\* \w+ File: ([^\n\\]*)")
 MAX_NAMING, MAX_FILES = 2_000, 20  # characters of a call, and names in them
+MARKUP = re.compile(r'\s*(?:<[!?a-zA-Z]|\{|\[\s*[{"])')
 PREFIX = re.compile(r"^\s*(?:\S*/)?shellwrap +")
 
 
@@ -54,6 +57,8 @@ class Kind(StrEnum):
     READ = "read"
     SEARCH = "search"
     OTHER = "other"
+    PROSE = "prose"
+    PAGE = "page"
     REPORT = "report"
     VOICE = "voice"
 
@@ -86,6 +91,12 @@ class Ask(NamedTuple):
         ):
             return 0
         return REPORT_LIFE if self.kind is Kind.REPORT else 1
+
+    def command_for(self, output: str) -> str:
+        """Prose that was asked for comes whole, up to the cap. A page's markup or data is none."""
+        is_prose = self.kind is Kind.PROSE or (self.kind is Kind.PAGE and not MARKUP.match(output))
+        is_whole = is_prose and len(output) <= DEFAULT_CAP
+        return AS_ASKED + shlex.quote(self.command) if is_whole else self.command
 
     def files_read(self) -> list[str]:
         if self.kind is Kind.READ:
@@ -134,6 +145,17 @@ def first_of(arguments: Json, keys: tuple[str, ...]) -> Any:
 
 
 def ask_of(call: ToolCall, folder: str) -> Ask:
+    ask = understood(call, folder)
+    names = tuple(map(sound, ask.names))
+    return ask._replace(command=sound(ask.command), names=names, path=sound(ask.path))
+
+
+def sound(text: str) -> str:
+    """JSON allows what no command line or path can hold."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+def understood(call: ToolCall, folder: str) -> Ask:
     given, words = arguments_of(call), words_of(call.name)
     path, limit = str(first_of(given, PATHS)), first_of(given, LIMITS)
     values = " ".join(str(value) for value in given.values()) or str(call.input or "")
@@ -160,9 +182,8 @@ def ask_of(call: ToolCall, folder: str) -> Ask:
     if words & LISTS:
         listing = shlex.join(["find", path or ".", "-path", str(given.get("pattern"))])
         return Ask(Kind.OTHER, listing + bound, name)
-    if words & EXACT or ("fetch" in words and "prompt" in given):
-        return Ask(Kind.OTHER, AS_ASKED + shlex.quote(path or own), name, path)
-    return Ask(Kind.OTHER, own + bound, name, path)
+    kind = Kind.PROSE if words & EXACT else Kind.PAGE if words & FETCHES else Kind.OTHER
+    return Ask(kind, own + bound, name, path)
 
 
 def command_line(given: Any, is_many: bool) -> str:

@@ -58,8 +58,10 @@ def test_whatever_is_left_out_is_marked_and_recalled_and_nothing_grows(run):
         ("get_logs", {"service": "api"}, made(log, 1500)),
         ("Grep", {"pattern": "a", "output_mode": "content"}, made(search, 1500)),
         ("Glob", {"pattern": "**/*"}, made(listing, 1500)),
+        ("webfetch", {"url": "u"}, "<!doctype html><html><body>" + "<div>\n<p>a</p></div>\n" * 900),
+        ("mcp__forge__list_comments", {}, made(document, 3000)),
     ],
-    ids=["json", "log", "search", "listing"],
+    ids=["json", "log", "search", "listing", "page", "prose past the cap"],
 )
 def test_other_tools_long_answers_are_cut_and_recallable(tool, given, output):
     shown = Talk().call(tool, given, output)
@@ -74,6 +76,7 @@ def test_other_tools_long_answers_are_cut_and_recallable(tool, given, output):
         ("mcp__fs__read_text_file", {"path": "a.log", "head": 900}),
         ("mcp__forge__list_comments", {"number": 3}),
         ("WebFetch", {"url": "https://example.test", "prompt": "quote the log"}),
+        ("webfetch", {"url": "https://example.test/notes.txt"}),
         ("AskUserQuestion", {}),
         ("Skill", {"skill": "deploy"}),
         ("Agent", {"prompt": "find out"}),
@@ -237,3 +240,36 @@ def test_a_call_that_only_the_provider_has_leaves_its_result_whole_but_masked(se
     request = {"model": "gpt-5.5", "previous_response_id": "r", "input": [output]}
     shown = shellwrap.History().rewrite(request)["input"][0]["output"]
     assert shown.startswith("[masked") and shown.endswith(noisy())
+
+
+@pytest.mark.parametrize("odd", ["\ud83d", "\0", "'", "$(" * 3000, "a/" * 5000], ids=range(5))
+def test_odd_text_in_a_call_or_its_result_costs_nothing(odd, secret):
+    talk = Talk("chat")
+    talk.add("Bash", {"command": f"echo {odd}"}, "sent without us")
+    talk.run(f"./job {odd}", f"{odd} {secret}")
+    assert "[masked" in talk.results()[-1]
+    assert talk.call("Read", {"file_path": odd}, odd + code(1)) == odd + code(1)
+
+
+def test_a_file_that_quotes_our_markers_is_read_as_it_is():
+    quoted = (
+        "[cut 2-9: as shown before by `cat a`]\n[shellwrap recall 123456789012 shows the rest]\n"
+    )
+    assert Talk().run("cat notes.md", quoted + code(1)) == quoted + code(1)
+
+
+def test_a_shell_without_shellwrap_is_told_to_repeat_from_then_on():
+    talk = Talk()
+    assert "shellwrap recall" in talk.run("pytest -v", noisy())
+    talk.run("shellwrap recall 1", "Exit code 127\nbash: shellwrap: command not found")
+    assert talk.run("pytest -v", noisy()) == noisy()
+    assert "repeat the call" in talk.run("pytest -v b", noisy(2))
+
+
+def test_where_thinking_is_bound_the_first_change_must_be_worth_it():
+    slight = "\n".join(noisy().split("\n")[:40]) + "\n" + noisy().split("\n")[-2] + "\n"
+    assert Talk(store=False).run("pytest -v", slight) != slight
+    talk = Talk(model=BINDING)
+    assert talk.run("pytest -v", slight) == slight and not talk.history.notices
+    talk.run("pytest -v b", noisy(2))
+    assert talk.run("pytest -v c", slight) != slight

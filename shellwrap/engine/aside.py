@@ -1,4 +1,4 @@
-"""Pass standard error on by itself, masked, where each line of standard output is an event."""
+"""Pass standard error on by itself, masked, where it must not join standard output."""
 
 from __future__ import annotations
 

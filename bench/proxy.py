@@ -84,7 +84,8 @@ class Mock(BaseHTTPRequestHandler):
 class Talk:
     """A conversation of reads, test runs and edits, which grows by one result with each turn."""
 
-    def __init__(self, api: str, name: str, size: int) -> None:
+    def __init__(self, api: str, name: str, size: int, grows: bool = True) -> None:
+        self.grows = grows
         self.api, self.name, self.entries, self.turns = api, name, [], 0
         self.entries.append(json.dumps({"role": "user", "content": f"Fix {name}."}))
         while sum(map(len, self.entries)) < size:
@@ -117,7 +118,8 @@ class Talk:
         self.entries += map(json.dumps, news)
 
     def next_request(self) -> bytes:
-        self.grow()
+        if self.grows:
+            self.grow()
         tool = {"name": "Bash", "input_schema": {"type": "object"}}
         if self.api == "responses":
             tool = {"type": "function", "name": "exec_command", "parameters": {"type": "object"}}
@@ -183,16 +185,16 @@ def peak(pid: int) -> str:
     return f"{int(kilobytes) / 1024:.0f}"
 
 
-def added(ports: dict[str, int], api: str, size: int, rounds: int) -> list[str]:
+def added(ports: dict[str, int], api: str, size: int, rounds: int, grows: bool) -> list[str]:
     ports = {"direct": MOCK, **ports}
-    talks = {name: Talk(api, f"{api}{size}", size) for name in ports}
+    talks = {name: Talk(api, f"{api}{size}{grows}", size, grows) for name in ports}
     times = race({name: partial(talks[name].send, connect(ports[name])) for name in ports}, rounds)
     return [f"{times[name] - times['direct']:.1f}" for name in list(ports)[1:]]
 
 
 def longest_stall(port: int) -> str:
     """Of one stream, while another conversation brings a test log of 4 MB."""
-    talk = Talk("messages", "heavy", 0)
+    talk = Talk("messages", "heavy", 0, grows=False)
     talk.send(connect(port))
     talk.grow("".join(f"tests/test_{n % 97}.py::test_{n} PASSED\n" for n in range(110_000)))
     sender = multiprocessing.Process(target=talk.send, args=[connect(port)])
@@ -225,9 +227,10 @@ def rows(starts: dict[str, Start], rounds: int) -> Iterator[list[str]]:
         up = {name: stack.enter_context(running(start)) for name, start in starts.items()}
         ports = {name: port for name, (port, _) in up.items()}
         for size, times_over in ((MB, rounds), (10 * MB, max(rounds // 5, 3))):
-            for api in MODELS:
-                label = f"Added to a {size // MB} MB request, {api.title()} (ms)"
-                yield [label, *added(ports, api, size, times_over)]
+            for api, grows in (("messages", False), ("messages", True), ("responses", True)):
+                news = "one new result" if grows else "sent again"
+                label = f"Added to {size // MB} MB, {api.title()}, {news} (ms)"
+                yield [label, *added(ports, api, size, times_over, grows)]
             yield ["Peak memory by then (MB)", *(peak(pid) for _, pid in up.values())]
         stall = longest_stall(ports["shellwrap"])
     yield ["Longest stall of a stream beside a 4 MB result (ms)", stall]

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 READERS = {
     "x-claude-code-session-id": "claude {session} {agent}",
     "thread-id": "codex {session}",  # its subagents share the next one
-    "session-id": "session {session}",
+    "session-id": "{session}",
     "x-opencode-session-id": "opencode {session}",
-    "x-session-id": "session {session}",
+    "x-session-id": "{session}",
 }
 CODEX_TURNS = ("turn", "compaction")
 

@@ -95,8 +95,6 @@ class Exchange:
                 if (plain.data, plain.headers) != (sent.data, sent.headers):
                     reply.close()
                     sent, reply = plain, await self.send(data, plain)
-            del body, data  # the reply may take minutes
-            sent.data = None
             return await self.answer_metered(reply, conversation, sent)
         finally:
             conversation.users -= 1

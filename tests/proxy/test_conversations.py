@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -179,3 +180,21 @@ def test_a_settings_file_that_breaks_meanwhile_stops_no_conversation(provider, p
     assert Chat().ran(build_log()).send(proxy).status == 200
     assert "shellwrap recall" in results_in(provider.seen[1].body)[0]
     assert ".shellwrap.toml" in proxy.stop()
+
+
+def test_a_batch_adds_its_beta_flag_to_the_clients_and_a_rejected_one_is_taken_back(provider):
+    write(".shellwrap.toml", "[context]\nmax_tokens = 2000\n")
+
+    def reject_clearing(handler, seen):
+        if "context_management" in seen.body:
+            return handler.send({"error": {"message": "unknown edit"}}, 400)
+        return handler.as_a_model(seen)
+
+    provider.reply = reject_clearing
+    chat = Chat(**{"anthropic-beta": "own-flag"})
+    with Proxy(provider.url) as proxy:
+        for n in range(16):
+            assert chat.ran(PAGE.replace("lorem", f"w{n}"), f"cat {n}").send(proxy).status == 200
+        assert "rimming has stopped" in proxy.stop()
+    flags = [seen.headers["anthropic-beta"] for seen in provider.seen]
+    assert Counter(flags) == {"own-flag": 16, "own-flag,context-management-2025-06-27": 1}

@@ -289,3 +289,15 @@ def test_bad_options_name_their_cause(proxy, provider):
     ]:
         done = call("shellwrap", "proxy", *options)
         assert (done.returncode, cause in done.stdout.decode()) == (125, True), done.stdout
+
+
+def test_odd_bytes_in_headers_and_deep_bodies_still_get_the_providers_reply(provider, proxy):
+    provider.reply = lambda handler, _: handler.send({}, x_echo="caf\xe9")
+    for depth in (300, 900, 5000):
+        data = json.dumps(Chat(f"s{depth}").ran(build_log()).body | {"x": "@"}).encode()
+        data = data.replace(b'"@"', b"[" * depth + b"]" * depth)
+        headers = {"x-session-id": b"\xff\xfe <b>", "x-name": "café".encode()}
+        assert proxy.call("/v1/messages", data, headers | {"Upgrade": "h2c"}).status == 200
+        assert provider.seen[-1].headers["x-name"].encode("latin-1") == "café".encode()
+        assert provider.seen[-1].data.endswith(b"]" * depth + b"}")
+    assert proxy.call("/dashboard").status == 200

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from shellwrap.config.settings import Config
+    from shellwrap.policy.ordinary import Ordinary
 
     class Stage(Protocol):
         def feed(self, data: bytes) -> bytes: ...
@@ -28,7 +29,6 @@ REFRESH = 0.25  # seconds between looks for secrets that the command has written
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
 MAX_LINE = 16_000  # bytes of an unfinished line that are held back
 MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
-MAX_NAMED = 200  # files of a command that are read for their lines
 
 
 class Guard:
@@ -53,12 +53,12 @@ class Guard:
         self.masker = Masker(warn=warn)
         self.masker.finder.named = self.named = survey.names()
         self.masker.finder.is_ordinary = self.is_ordinary
-        self.allowed_lines: dict[bytes, list[bytes]] = {}  # that hold each weak secret
+        self.ordinary: Ordinary | None = None
         self.weak: list[Secret] = []
         self.stamps: secrets.Stamps = {}
         self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
-        self.teach(given)
+        self.teach(values.as_secrets(given))
         if survey.rules.on_disk:
             if self.attributes:
                 survey.has_users_rules()  # those of the folders below
@@ -132,14 +132,17 @@ class Guard:
         for folder in folders[:MAX_FOLDERS]:
             paths = [path for path in secrets.listed(rules, folder) if path not in standing]
             others |= secrets.denied(rules, paths, f"in {folder}", self.save)
-        reached = set(map(rules.absolute, found.files))
+        typed = [
+            it for it in found.files if os.path.basename(it) in found.command or found.only_reads
+        ]
+        reached = set(map(rules.absolute, typed))
         for stamps, slot in (standing, rules.cwd), (others, ""):
             new = {path: it for path, it in stamps.items() if self.stamps.get(path) != it}
             learnt = secrets.read(new, slot if new == standing else "", self.save)
-            self.teach(s for path in learnt if path not in reached for s in learnt[path])
-            for path in learnt.keys() & reached:
+            self.teach([s for path in learnt if path not in reached for s in learnt[path]])
+            for path in sorted(learnt.keys() & reached):
                 self.teach(learnt[path], is_named=True)
-            for path in learnt.keys() & named if not found.only_reads else ():
+            for path in sorted(learnt.keys() & named) if not found.only_reads else ():
                 self.masker.add(lines_of(path))
             self.stamps |= new
         for path in found.sourced():  # as `~/.zshrc`: not denied, but it fills the environment
@@ -147,35 +150,23 @@ class Guard:
 
             self.teach(values.in_environment(exported(files.start(path, secrets.MAX_SOURCE))))
 
-    def teach(self, found: Iterable[str], is_named: bool = False) -> None:
+    def teach(self, found: list[Secret], is_named: bool = False) -> None:
         """Weak secrets are left out if the command can show only allowed files."""
-        is_plain = self.survey.only_reads and not (is_named or self.survey.sweeps_namelessly())
-        kept = []
-        for secret in found:
-            if isinstance(secret, Secret) and secret.kind == WEAK:
-                self.weak.append(secret)
-                if is_plain:
-                    continue
-                if (is_named or secret.key in self.named) and not self.survey.only_reads:
-                    secret = Secret(secret, secret.key, NAMED)
-            kept.append(secret)
-        self.masker.add(kept)
+        survey, weak = self.survey, [secret for secret in found if secret.kind == WEAK]
+        self.weak += weak
+        self.masker.finder.add([it for it in found if it.kind != WEAK] if weak else found)
+        if not survey.only_reads:
+            kinds = [NAMED if is_named or it.key in self.named else WEAK for it in weak]
+            self.masker.add(Secret(it, it.key, kind) for it, kind in zip(weak, kinds, strict=True))
+        elif is_named or (weak and survey.sweeps_namelessly()):
+            self.masker.add(weak)
 
     def is_ordinary(self, word: bytes, line: bytes) -> bool:
-        """Whether a weak secret is here a file's name, or in a line of an allowed file."""
-        survey = self.survey
-        if word not in self.allowed_lines:
-            paths = [path for path in survey.files if path not in self.stamps][:MAX_NAMED]
-            texts = [files.start(path, secrets.MAX_SOURCE) for path in paths]
-            lines = [it.strip() for text in texts if word in text for it in text.splitlines()]
-            self.allowed_lines[word] = [it for it in lines if word in it and it != word]
-        if any(map(line.__contains__, self.allowed_lines[word])):
-            return True
-        is_listed = "$" not in survey.command and b"=" not in line and line.endswith(word)
-        paths = [
-            os.path.join(it, os.fsdecode(word)) for it in survey.folders + survey.named_folders
-        ]
-        return is_listed and "ls" in survey.programs and any(map(files.status, paths))
+        if not self.ordinary:
+            from shellwrap.policy.ordinary import Ordinary  # noqa: PLC0415 - seldom needed
+
+            self.ordinary = Ordinary(self.survey, self.stamps)
+        return self.ordinary.holds(word, line)
 
 
 def lines_of(path: str) -> list[Secret]:

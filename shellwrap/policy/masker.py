@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellwrap.policy.finder import PRIVATE_KEY, Finder
-from shellwrap.policy.values import CLASSES, Secret, is_wordy
+from shellwrap.policy.values import CLASSES, as_secrets, is_wordy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,10 +43,7 @@ class Masker:
         self.add(secrets)
 
     def add(self, secrets: Iterable[str]) -> None:
-        given = [secret for secret in secrets if secret]
-        lines = [line for it in given if not isinstance(it, Secret) for line in it.splitlines()]
-        own = [secret for secret in given if isinstance(secret, Secret)]
-        self.finder.add(own + [Secret(line) for line in lines if line.strip()])
+        self.finder.add(as_secrets(secrets))
 
     def mask(self, data: bytes) -> bytes:
         """For a text that is complete."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from shellwrap.config.settings import REPOSITORY_FILE, ancestors
@@ -81,7 +82,7 @@ def places_in(path: str, data: bytes) -> list[Place] | None:
         at = found if (found := text.find(secret, at)) >= 0 else text.find(secret)
         if at < 0 or secret in keys:
             return None
-        places.append((at, at + len(secret), secret.key, secret.kind))
+        places.append((at, at + len(secret), sys.intern(secret.key), secret.kind))
     return places
 
 

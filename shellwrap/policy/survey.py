@@ -175,6 +175,7 @@ class Survey:
             os.path.join(folder, entry)
             for entry in files.names_in(folder)
             if entry.startswith(parts[0]) and entry.endswith(parts[-1])
+            if name.startswith(".") or not entry.startswith(".") or "dotglob" in self.words
         ]
         in_pattern = has_wildcard(folder) and os.path.isdir(os.path.dirname(folder.split("*")[0]))
         self.unsure |= in_pattern or len(self.files) + len(found) > MAX_WORDS

@@ -22,7 +22,7 @@ SECRET_WORDS = (
 )
 SECRET_ENDINGS = (
     *PASSWORD_WORDS,
-    *("token", "pass", "pwd", "apikey", "accesskey", "appkey", "authkey", "licensekey"),
+    *("token", "pass", "pwd", "pw", "apikey", "accesskey", "appkey", "authkey", "licensekey"),
     *("encryptionkey", "masterkey", "privatekey", "secretkey", "signingkey"),
 )
 FALSE_FRIENDS = ("askpass", "bypass", "compass", "oldpwd")
@@ -74,6 +74,7 @@ CONSONANTS = bytes(99 if chr(n).lower() in "bcdfghjklmnpqrstvwxz" else 32 for n 
 class Secret(str):
     """A value, with the key that its mask names. A plain string counts as a strong one."""
 
+    __slots__ = ("key", "kind")
     key: str
     kind: int
 
@@ -273,6 +274,17 @@ def in_environment(variables: Mapping[str, str]) -> list[Secret]:
         if "://" in value or "assword" in value or "PRIVATE KEY" in value or names_secret(key)
         for secret in in_setting(key, value, by_look=False)
     ]
+
+
+def as_secrets(given: Iterable[str]) -> list[Secret]:
+    """Each line of a plain string is a strong one."""
+    found = []
+    for it in given:
+        if isinstance(it, Secret):
+            found.append(it)
+        else:
+            found += [Secret(line) for line in it.splitlines() if line.strip()]
+    return found
 
 
 def as_strong(secrets: Iterable[str]) -> list[str]:

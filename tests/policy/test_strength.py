@@ -148,6 +148,7 @@ def shop(work):
     ("command", "shown"),
     [
         ("set -a; . ./.env; env | grep ^DBP", "DBPASS=[masked: DBPASS]"),
+        ("grep -rh ^DBPASS= .", "DBPASS=[masked: DBPASS]"),
         (". ./.env; echo $DBPASS", "[masked: DBPASS]"),
         (
             "sh show.sh",
@@ -165,6 +166,9 @@ def test_a_weak_secret_is_masked_beside_its_key_or_when_asked_for(shop, command,
         "cat compose.yml",
         "grep -rn DBPASS --include='*.yml' .",
         ". ./.env; cat compose.yml",
+        "sh -c true; grep -rn DBPASS --include='*.yml' .",
+        "find . -name '*.yml' | xargs cat",
+        "git init -q; git add compose.yml; sh -c true; git diff --cached",
         ". ./.env; ls; find bookstore/",
         "python3 -c 'print(\"the bookstore\")'",
     ],

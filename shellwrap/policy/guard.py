@@ -90,7 +90,7 @@ class Guard:
         if self.attribution:
             data += self.masker.feed(self.attribution.flush())
         confinement = self.survey.confinement
-        return data + self.masker.flush() + (confinement.closing_note() if confinement else b"")
+        return data + self.masker.flush() + (confinement.finish() if confinement else b"")
 
     def hide(self, data: bytes) -> bytes:
         if self.survey.confinement:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import sys
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterable
 
 from shellwrap.config.settings import ancestors
 from shellwrap.errors import ShellwrapError
-from shellwrap.policy import wording
+from shellwrap.policy import files, wording
 from shellwrap.policy.rules import Verdict
 
 DENIED = b"Permission denied"
@@ -43,6 +44,7 @@ class Confinement:
         start = rf"(?:/[\w/]*/)?(?:{speakers}): |^(?=.*\(os error 13\))" if programs else "^"
         self.errors = re.compile(rf"(?m)(?:{start}).*Permission denied.*\n?".encode())
         self.outputs: list[str] = []  # files that the command will make, and then read
+        self.made: list[str] = []
         self.unheard: list[Verdict] = []  # files whose errors the command throws away
         self.noted: set[str] = set()
 
@@ -83,13 +85,20 @@ class Confinement:
             raise ShellwrapError(f"cannot apply the read policy: {error.strerror}") from None
 
     def make_outputs(self) -> None:
-        """Only a file that exists can be granted."""
+        """Only a file that exists can be granted. Its time tells whether it was written."""
         for path in self.outputs:
-            if os.path.realpath(os.path.dirname(path)) in self.split and not os.path.lexists(path):
-                try:
-                    open(path, "xb").close()
-                except OSError:
-                    continue
+            if os.path.realpath(os.path.dirname(path)) in self.split:
+                with contextlib.suppress(OSError), open(path, "xb"):
+                    os.utime(path, (0, 0))
+                    self.made.append(path)
+
+    def finish(self) -> bytes:
+        """Remove the outputs that were never written. Returns the notes for errors that were
+        thrown away, since absent must not read as not there."""
+        for path in self.made:
+            if (status := files.regular(path)) and status.st_mtime == status.st_size == 0:
+                os.unlink(path)
+        return b"".join(self.once(wording.unreadable_note(it)) for it in self.unheard)
 
     def siblings(self) -> Iterable[str]:
         for folder in self.split:
@@ -115,10 +124,6 @@ class Confinement:
             return error[0]
         note = wording.unreadable_note(verdict) if verdict else wording.NEW_FILE_NOTE
         return error[0] + self.once(note)
-
-    def closing_note(self) -> bytes:
-        """For a sweep whose errors were thrown away: absent must not read as not there."""
-        return b"".join(self.once(wording.unreadable_note(it)) for it in self.unheard)
 
     def once(self, note: str) -> bytes:
         is_new = note not in self.noted

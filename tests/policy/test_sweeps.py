@@ -123,6 +123,12 @@ def test_a_sweep_whose_errors_are_discarded_says_what_it_left_out(ruled):
 
 
 @needs_landlock
+def test_a_confined_command_leaves_only_the_files_that_it_wrote(ruled, project):
+    ruled.run("grep -rh pay . > a; cat a; test -e none && echo > b && cat b")
+    assert (project / "a").exists() and not (project / "b").exists()
+
+
+@needs_landlock
 def test_the_library_confines_the_command_and_not_its_host(ruled, project):
     assert "hidden-" not in shellwrap.run("grep -rh pay .").text
     assert (project / "hr/staff.csv").read_text() == "pay,hidden-1\n"

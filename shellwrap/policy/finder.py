@@ -68,7 +68,7 @@ class Finder:
         for secret in secrets:
             value = secret.encode(errors="surrogateescape")
             for text in spellings(value) if value.translate(None, UNESCAPED) else (value,):
-                if secret.kind >= WEAK or len(text) < MIN_PART:
+                if secret.kind >= WEAK or len(text) < MIN_PART or 0 in text:
                     self.short.setdefault(text, []).append(secret)
                 else:
                     self.long.setdefault(text, secret)
@@ -124,15 +124,18 @@ class Finder:
     def compile(self) -> tuple[BytesAhoCorasick, list[bytes]]:
         from ahocorasick_rs import BytesAhoCorasick, Implementation  # noqa: PLC0415 - slow to load
 
+        anchors = {it: it for it in [*self.short, *known_formats(), PRIVATE_KEY]}
         step = MIN_PART - ANCHOR + 1
-        starts = (
-            (it, at) for it in self.long for at in range(step - 1, len(it) - ANCHOR + 1, step)
-        )
-        pieces = {text[at : at + ANCHOR] for text, at in starts}
-        anchors = [piece for piece in pieces if len(set(piece)) > 1]
-        anchors = list({*anchors, *self.short, *known_formats(), PRIVATE_KEY})
+        for text, secret in self.long.items():
+            if values.is_wordy(text) and secret.key not in self.named:
+                anchors[text] = text[:ANCHOR]  # no part of it counts, and logs may be full of those
+                continue
+            pieces = (
+                text[at : at + ANCHOR] for at in range(step - 1, len(text) - ANCHOR + 1, step)
+            )
+            anchors.update((piece, piece) for piece in pieces if len(set(piece)) > 1)
         form = Implementation.DFA if len(anchors) < MAX_TABLE else Implementation.ContiguousNFA
-        return BytesAhoCorasick(anchors, implementation=form), anchors
+        return BytesAhoCorasick([*anchors], implementation=form), [*anchors.values()]
 
     def places_of(self, anchor: bytes) -> list[tuple[bytes, int]]:
         if anchor not in self.places:
@@ -161,7 +164,7 @@ class Finder:
             differs |= last < len(text) and data[pieces[-1][1] : pieces[-1][1] + 1].isalnum()
             if differs and secret.kind == KEY_LINE:
                 return []
-        return [(start, end, secret.key) for start, end in pieces]
+        return [(*whole_letters(data, start, end), secret.key) for start, end in pieces]
 
     def whole(self, data: bytes, at: int, text: bytes, secret: Secret) -> list[Span]:
         if secret.kind < WEAK:
@@ -241,6 +244,15 @@ def run(data: bytes, text: bytes) -> tuple[list[tuple[int, int]], int]:
         if b"\n" not in gap:
             return pieces, done
         at += len(gap)
+
+
+def whole_letters(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """Two letters may share some of their bytes in UTF-8."""
+    while start < end and data[start] & 0xC0 == 0x80:
+        start += 1
+    while start < end < len(data) and data[end] & 0xC0 == 0x80:
+        end -= 1
+    return start, end
 
 
 def is_in_word(neighbour: bytes) -> bool:

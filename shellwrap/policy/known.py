@@ -58,7 +58,10 @@ def url_password(data: bytes, start: int, end: int) -> list[Span]:
     if len((user + password).translate(None, b" \n\t/\"'<>{}$\\")) < len(user + password):
         return []
     text = password.decode(errors="replace")
-    is_real = not (values.is_wordy(password) or values.is_made_up(text))
+    is_real = not (
+        values.is_wordy(password.replace(b"%40", b"-").replace(b"%20", b"-"))
+        or values.is_made_up(text)
+    )
     if is_real and values.kind_of("password", text) == values.STRONG:
         return [(end - len(password), end, "password")]
     return []

@@ -81,11 +81,16 @@ def test_a_part_is_masked_however_it_is_wrapped_and_chunked(start, size, width, 
     assert not any(KEY[n : n + 12] in "".join(shown.decode().split()) for n in range(29))
 
 
+def test_a_part_ends_between_letters():
+    assert Masker([f"ä{KEY}ä"]).mask_text(f"Ĥ{KEY}ö \ud800") == "Ĥ[masked: secret]ö \ud800"
+
+
 def test_long_output_is_masked_as_short_output_is():
-    lines = f"a {KEY} b {KEY[3:20]}\n{KEY[:9]}\n{KEY[9:]} ghp_{made_up(36, 2)} hunter22\n".encode()
-    secrets = [KEY, "hunter22", *(made_up(32, n) for n in range(3, 900))]
+    lines = f"a {KEY} b {KEY[3:20]}\n{KEY[:9]}\n{KEY[9:]} ghp_{made_up(36, 2)}\n".encode()
+    lines += b"hunter22 open-sesame-1\n"
+    secrets = [KEY, "hunter22", "open-sesame-1", *(made_up(32, n) for n in range(3, 900))]
     once = Masker(secrets).mask(lines)
-    assert once.count(b"[masked") == 6
+    assert once.count(b"[masked") == 7
     assert Masker(secrets).mask(lines * 3000) == once * 3000
 
 

@@ -50,6 +50,10 @@ class History:
         `folder`. With `store=False` nothing is written, so nothing can be recalled or resumed.
         `warn=False` is for a client in which something refuses to write a mask back."""
         path = os.path.abspath(folder or working_directory())
+        if folder is not None and not os.path.isdir(path):
+            raise ShellwrapError(f"folder is not a folder: {folder}")
+        if isinstance(secrets, str | bytes) or not all(isinstance(it, str) for it in secrets or ()):
+            raise ShellwrapError("secrets must be a list of strings")
         self.place = Place(name, path, config or load(path, save=store), secrets, store, warn)
         self.reloads = config is None
         self.records = Records(name, store)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from outputs import recalled
 
-from shellwrap import History
+from shellwrap import History, ShellwrapError
 from shellwrap.history import arrival, trimming
 from shellwrap.store import bounds, folder
 
@@ -266,3 +266,9 @@ def test_a_request_with_any_value_in_any_place_passes_as_it_is(api, data):
     holder, key = data.draw(st.sampled_from([*places(request)]))
     holder[key] = data.draw(JSON)
     assert talk.history.rewrite(request) is request and not talk.history.notices
+
+
+@pytest.mark.parametrize("options", [{"secrets": "one string"}, {"folder": "missing"}])
+def test_a_wrong_argument_is_named(options):
+    with pytest.raises(ShellwrapError, match=next(iter(options))):
+        History(**options)

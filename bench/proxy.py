@@ -170,6 +170,8 @@ def running(start: Start) -> Iterator[tuple[int, int]]:
                     break
                 except ConnectionError:
                     time.sleep(0.005)
+            else:
+                sys.exit(f"{process.args} exited with {process.returncode}")
             yield port, process.pid
         finally:
             process.kill()

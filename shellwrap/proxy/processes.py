@@ -37,8 +37,7 @@ def wrap(launch: Launch, ports: Ports) -> int:
     signals = catch(*PASSED_ON, signal.SIGCHLD)
     proxy = Proxy(launch, ports, client)
     status = wait_for(client, proxy, signals)
-    with suppress(OSError):
-        write_stderr(proxy.finish())
+    write_stderr(proxy.finish())
     if status < 0:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         raise_default(-status)
@@ -115,7 +114,11 @@ class Proxy:
             if name.upper().endswith(NETWORK) or name.startswith(CERTIFICATES):
                 os.environ[name] = value
         said: list[str] = []
-        said.insert(0, serve(self.ports, line, said.append, self.launch))
+        try:
+            said.insert(0, serve(self.ports, line, said.append, self.launch))
+        except Exception as error:  # kept for the closing line, in case it never recovers
+            line.sendall(f"shellwrap: the proxy failed: {error!a}\n".encode())
+            return OWN_ERROR
         if line.recv(1):
             line.sendall(f"shellwrap: {' '.join(said)}\n".encode(errors="replace"))
         else:  # `wrap` was killed outright, which was meant for the client
@@ -137,8 +140,9 @@ class Proxy:
         """Ends it, and returns the closing line."""
         self.line.settimeout(CLOSING_SECONDS)
         said = b""
-        with suppress(OSError), self.line.makefile("rb") as lines:
+        with suppress(OSError):
             self.line.sendall(b".")
+        with suppress(OSError), self.line.makefile("rb") as lines:
             said = lines.readline()
         if self.pid:
             os.kill(self.pid, signal.SIGKILL)

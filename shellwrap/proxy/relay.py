@@ -60,8 +60,9 @@ class Relay:
             return error(502, f"no reply from {public(target)}: {cause}")
 
     def may_edit(self, request: web.Request) -> bool:
-        is_signed = request.headers.get("authorization", "").startswith("AWS4-")  # body and all
-        return not is_signed and (not self.route.mark or self.route.mark in request.headers)
+        headers, mark = request.headers, self.route.mark
+        is_signed = headers.get("authorization", "").startswith("AWS4-")  # body and all
+        return not is_signed and (not mark or mark in headers or bool(calls.reader(headers)))
 
 
 class Exchange:

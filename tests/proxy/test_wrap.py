@@ -182,6 +182,15 @@ def test_a_program_that_is_stopped_and_continued_from_outside_ends_as_usual(wrap
     assert done.returncode == 5
 
 
+def test_a_proxy_that_cannot_start_refuses_calls_and_says_why(wrap):
+    write("lib/aiohttp.py", "raise ImportError('half installed')")
+    start = "import sys; sys.path.insert(0, 'lib'); from shellwrap.cli.entry import main; main()"
+    argv = [sys.executable, "-c", start, *wrap[1:], sys.executable, "-c", CALLS_FOR_EACH_LINE]
+    done = call(*argv, input=b"{}")
+    assert done.returncode == 1
+    assert done.stdout.endswith(b"the proxy failed: ImportError('half installed')\n")
+
+
 def test_a_broken_settings_file_is_reported_before_the_program_starts(wrap):
     write(".shellwrap.toml", "[read\n")
     done = call(*wrap, "touch", "started")

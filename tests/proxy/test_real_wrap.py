@@ -88,7 +88,7 @@ def test_a_session_with_a_subagent_a_compaction_and_a_resume(client, route):
     assert ('"signature"' in last) == (client != "codex")
     assert all(map(CLOSING.search, run.outputs)), run.outputs
     is_bound = client != "codex" and route == "alone"  # else we changed nothing that it signed
-    assert ("resume it through shellwrap" in run.outputs[0]) == is_bound
+    assert ("resume through shellwrap" in run.outputs[0]) == is_bound
 
 
 @pytest.mark.parametrize("client", ["claude", "opencode"])

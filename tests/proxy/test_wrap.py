@@ -156,9 +156,7 @@ def test_a_killed_proxy_comes_back_and_sends_the_same_history(wrap, provider):
     first, second = (results_in(seen.body) for seen in provider.seen)
     assert second[0] == first[0]
     assert all("shellwrap recall" in text for text in second)
-    assert re.search(
-        r"(?m)^shellwrap: .*billed.*saved about.*resume it through shellwrap.*\n\Z", said
-    )
+    assert re.search(r"(?m)^shellwrap: .*billed.*saved about.*resume through shellwrap.*\n\Z", said)
 
 
 def test_a_program_that_claude_runs_inherits_the_url_but_is_left_alone(wrap, provider):

@@ -94,6 +94,7 @@ class Arrivals:
             return entry
         ask = self.ask(piece)
         entry.life, entry.is_read = ask.life, bool(tools.FILE.search(" ".join(ask.files_read())))
+        entry.is_skill = ask.is_skill
         entry.files = [*map(repeats.checksum, tools.files_named(piece.call))]
         entry.subject, entry.labels = repeats.checksum(ask.command), folds.labels_of(ask.names)
         return entry

@@ -28,6 +28,7 @@ class Entry:
     labels: list[int] = field(default_factory=list)  # checksums of the names that folds give it
     files: list[int] = field(default_factory=list)  # checksums of the names that its call gives
     is_read: bool = False
+    is_skill: bool = False  # lasts until the user's next request, whatever its life
     session: str = ""  # under which its command runs on
     showing: dict[str, Any] | None = None
     sources: list[str] = field(default_factory=list)  # the keys of what its folds point at

@@ -92,6 +92,12 @@ class Ask(NamedTuple):
             return 0
         return REPORT_LIFE if self.kind is Kind.REPORT else 1
 
+    @property
+    def is_skill(self) -> bool:
+        """Codex tells its model not to carry a skill over into the user's next request."""
+        names = " ".join(self.files_read()).lower()
+        return [it for it in INSTRUCTION_FILES if it in names] == ["skill.md"]
+
     def command_for(self, output: str) -> str:
         """Prose that was asked for comes whole, up to the cap. A page's markup or data is none."""
         is_prose = self.kind is Kind.PROSE or (self.kind is Kind.PAGE and not MARKUP.match(output))

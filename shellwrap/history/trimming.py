@@ -19,7 +19,7 @@ LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
 LEAST_PINNED = 4_000  # tokens that a marker of ours must keep cached
 CHARACTERS = 4  # to a token
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
-HOT = 8
+IN_USE = 8  # calls for which a file that one of them names is taken to be worked on
 GRACE = 4  # calls for which a result pays no rent
 HORIZON = 40  # calls over which batches that are due are compared
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
@@ -84,18 +84,23 @@ class Plan:
             self.size = state.context + state.output + self.scale * (size - state.estimated)
         else:
             self.size = size + context.said / CHARACTERS
+        # The user speaks after a reply that has called no tool.
+        turns = {it.turn for it in context.pieces} - {it.turn for it in context.pieces if it.result}
+        self.last_request = max(turns, default=0)
         self.is_forced = 0 < settings.max_tokens < self.size
 
     def age(self, piece: Piece) -> int:
         return min(self.state.calls - self.entries[piece.key].born, self.context.turns - piece.turn)
 
     def is_old(self, piece: Piece) -> bool:
-        return self.age(piece) >= self.settings.keep_calls * self.entries[piece.key].life > 0
+        entry = self.entries[piece.key]
+        life = int(piece.turn < self.last_request) if entry.is_skill else entry.life
+        return self.age(piece) >= self.settings.keep_calls * life > 0
 
     def stale(self, can_recall: bool) -> dict[str, float]:
         """The tokens that a stub would free of each."""
         found = {}
-        recent = (it for it in self.results if self.age(it) < HOT)
+        recent = (it for it in self.results if self.age(it) < IN_USE)
         in_use = {file for piece in recent for file in self.entries[piece.key].files}
         for piece in self.results:
             entry = self.entries[piece.key]

@@ -314,3 +314,15 @@ def test_a_result_changes_once_and_late_and_a_read_is_all_in_sight(route, steps,
         calls = [block for block in talk.provider.sent if block.kind != "result"]
         assert [it for it in calls if "cat" in it.text or "pytest" in it.text][number:]
         before = seen
+
+
+def test_a_skills_file_stays_until_the_user_asks_for_something_else():
+    talk = Talk("responses")
+    talk.run("cat ship/SKILL.md", code(91))
+    talk.run("cat AGENTS.md", code(92))
+    talk.read(10, after=EXPIRED)
+    assert min(talk.stubs()) == 2
+    talk.entries.append({"role": "assistant", "content": [{"type": "output_text", "text": "Done"}]})
+    talk.say("Now the docs.")
+    talk.idle(1, after=EXPIRED)
+    assert talk.stubs()[:2] == [0, 2]

@@ -7,7 +7,7 @@ import os
 from shellwrap.policy import files, secrets
 from shellwrap.policy.masker import MASK_START
 from shellwrap.policy.secrets import MAX_SOURCE
-from shellwrap.shell.programs import COPIERS, GREPS, PRINTERS, SOMETIMES
+from shellwrap.shell.programs import COPIERS, GREPS, PATCH_OPTIONS, PRINTERS, SOMETIMES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 PART = "[No part of the command was run; run the rest without that read.]\n"
 UNPARSED = "[The command names it, and is too long or too deeply nested to analyse.]\n"
-PATCH_OPTIONS = ("-p", "-u", "-U", "--patch", "--unified", "--stdout", "--word-diff")
 SUMMARY_OPTIONS = ("--stat", "--name-only", "--name-status", "--numstat", "-s", "--no-patch")
 ODD_PARTS = (
     "-prefix",

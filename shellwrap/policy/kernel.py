@@ -77,7 +77,9 @@ class Confinement:
             for path in self.siblings():
                 try:
                     rules.allow(path, rules=FSAccess.READ_FILE)
-                except (FileNotFoundError, PermissionError):
+                except SyscallError:
+                    raise
+                except OSError:  # it has gone, or can't be reached anyway
                     continue
             rules.apply()
             os.close(rules._fd)  # the library never does, and a host program lives on

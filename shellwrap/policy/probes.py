@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import subprocess
+from typing import Any
 
 from shellwrap.policy.reads import Reads
 from shellwrap.shell.calls import Call
@@ -29,10 +30,9 @@ class TooSlow(Exception):
 
 def output_of(argv: list[str], folder: str, given: bytes = b"") -> bytes | None:
     """None if only the running shell knows the words, or the call fails outright."""
-    try:
-        done = subprocess.run(
-            argv, cwd=folder, input=given, capture_output=True, timeout=TIME_LIMIT
-        )
+    source: dict[str, Any] = {"input": given} if given else {"stdin": subprocess.DEVNULL}
+    try:  # given a pipe, rg would search that and not the folder
+        done = subprocess.run(argv, cwd=folder, capture_output=True, timeout=TIME_LIMIT, **source)
     except OSError:
         return None
     except subprocess.TimeoutExpired:
@@ -60,6 +60,8 @@ def listed(calls: list[Call], reads: Reads) -> list[str] | None:
             words = words[: next((n for n, it in enumerate(words) if it[:5] == "-exec"), None)]
         if not words or any(acts(call, word) for word in words):
             return None
+        if call is not first and not data:
+            break
         if (found := output_of(words, reads.folder(call), data)) is None:
             return None
         data = found
@@ -78,8 +80,7 @@ def matched(call: Call, reads: Reads) -> list[str] | None:
     if any(word.startswith("--pre") and word != "--pretty" for word in words):
         return None
     rest = [word for word in words[1:] if not word.startswith(("--json", "--color", "--pretty"))]
-    here = ["."] * (call.program != "grep" and not Arguments(call).files())  # or it reads its input
-    data = output_of([words[0], "-l", *rest, *here], reads.folder(call))
+    data = output_of([words[0], "-l", *rest], reads.folder(call))
     return None if data is None else paths_in(data, reads.folder(call))
 
 

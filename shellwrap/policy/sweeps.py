@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 
@@ -25,6 +26,7 @@ GIVE_UP = ("awk", "sort", "paste", "yq")  # at the first file that they can't op
 GIT_STAGES = ("add", "commit", "stash")
 # git and rg can't work without these.
 NEEDED = (".gitignore", ".gitattributes", ".ignore", ".rgignore", ".shellwrap.toml", ".git")
+NAME_IN_PATH = re.compile(r"[/.]\$|[/.](\{\}|%)|(\$\w+|\}|%)[/.*]")  # `dir/{}`, `$name.csv`
 NARROW = "Name a smaller folder or range, or search with file names shown."
 
 
@@ -122,6 +124,10 @@ def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
 
 def reached(sweep: Sweep, reads: Reads) -> list[Verdict] | None:
     """The forbidden files that a sweep would show; None if only running it can tell."""
+    arguments = Arguments(sweep.call)
+    is_derived = any(NAME_IN_PATH.search(word) for word in arguments.files() if "$(" not in word)
+    if sweep.listers and (is_derived or arguments.is_recursive()):  # it reads more than is listed
+        return None
     lists = [probes.listed(calls, reads) for calls in sweep.listers]
     lists = lists or [probes.matched(sweep.call, reads)]
     paths = [path for paths in lists for path in paths or ()]

@@ -7,6 +7,7 @@ import os
 from shellwrap.shell.programs import (
     GREP_SILENT,
     GREPS,
+    PATCH_OPTIONS,
     PRINTERS,
     SCRIPT_OPTIONS,
     SILENT,
@@ -128,8 +129,7 @@ class Arguments:
         action = self.git_action()
         if action == "grep":
             return not self.has(*GREP_SILENT, "-L", "--name-only")
-        is_asked = self.has("-p", "-u", "-U", "--patch", "--unified", "--stdout")
-        is_asked |= any("word" in option for option in self.options)
+        is_asked = any(option.startswith(PATCH_OPTIONS) for option in self.options)
         is_object = action == "show" and all(":" in word for word in self.operands[1:] or [""])
         is_usual = action in ("diff", "show") and not (is_object or self.has(*GIT_SUMMARIES))
         return is_usual or (is_asked and action in GIT_DIFFS)

@@ -60,6 +60,11 @@ VALUED = {
     "diff": {"-x", "-X", "--exclude", "--label"},
     "git": {"-C", "-c", "-L", "-S", "-G", "-n", "--git-dir", "--work-tree", "--grep"},
 }
+# How the options start with which git prints a patch.
+PATCH_OPTIONS = (
+    *("-p", "-u", "-U", "--patch", "--unified", "--stdout", "--word-diff", "--color-words"),
+    *("--cc", "--dd", "--remerge-diff"),
+)
 GREP_SILENT = {"-q", "-c", "-l", "--quiet", "--silent", "--count", "--files"}
 GREP_SILENT |= {"--files-with-matches", "--files-without-match"}
 # Options with which none of a file's text is printed.

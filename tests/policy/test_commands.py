@@ -80,7 +80,6 @@ cat notes
 cat vault/plan.txt
 echo .env | xargs cat
 ls secrets/plan.txt | xargs -I{} sh -c 'cat {}'
-find . -name '.env*' -exec cat {} \;
 echo "$(cat .env)"
 printf '%s\n' "$(<.env)"
 echo `cat secrets/plan.txt`
@@ -263,6 +262,12 @@ def test_a_sweep_under_the_built_in_rules_is_masked(repo, command):
     _, text = repo.run(command)
     assert "API_KEY is needed" in text
     assert_nothing_leaks(text)
+
+
+def test_a_sweep_that_asks_for_a_denied_name_is_refused(work):
+    work.write("api/.env", "PORT=1\n")
+    status, text = work.run("find . -name '.env*' -exec cat {} +")
+    assert status == 126 and "PORT=[masked: PORT]" in text
 
 
 @pytest.mark.parametrize("command", HARMLESS)

@@ -26,6 +26,8 @@ grep -r pay hr src | uniq -c
 grep -r pay hr src | while IFS=: read -r name line; do echo "$line"; done
 hits=$(grep -rh pay hr src); echo "$hits"
 diff -rN src hr | grep pay
+for d in $(ls); do cat $d/*.csv; done
+find hr src -maxdepth 0 | xargs grep -rh pay
 grep -r pay hr src | grep -o ',.*'
 grep -rho ',.*' . --include='*.csv'
 grep -r pay hr src > hits; cat hits
@@ -36,6 +38,7 @@ rg -j1 --field-match-separator '|' pay
 
 IN_GIT = r"""
 git log -p | grep pay
+git log --cc | grep pay
 git show | tail -30
 git show --src-prefix=x/ --dst-prefix=y/
 git show --line-prefix='> '

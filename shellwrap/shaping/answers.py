@@ -61,7 +61,7 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     kinds = kinds_of(worded)
     crowds = [kind for kind in kinds if count_of(kind) > weights.FEW_ROWS]
     rare = [kind for kind in kinds if count_of(kind) <= weights.FEW_ROWS]
-    order = order_of(max(crowds, key=len, default=worded))
+    order = order_of([row.body for row in max(crowds, key=len, default=worded)])
     picker, sample = Picker(rows, budget), min(weights.SAMPLE, budget / 4)
     ranked = budget * weights.SIGNIFICANT_END
     take_ends(picker, job, ranked if order < 0 else sample, ranked if order > 0 else sample)
@@ -162,15 +162,15 @@ def is_numbered(rows: list[Row]) -> bool:
     )
 
 
-def order_of(rows: list[Row]) -> int:
+def order_of(rows: list[str]) -> int:
     """1 or -1 for a ranking that rises or falls, and 0 for rows that at most count up."""
     sample = rows[:: len(rows) // 400 + 1]
-    firsts = [int(found[0]) for row in sample if (found := COUNTER.search(row.body))]
+    firsts = [int(found[0]) for row in sample if (found := COUNTER.search(row))]
     if len(strides := {b - a for a, b in pairwise(firsts)}) == 1 and strides == {
         len(rows) // 400 + 1
     }:
         return 0
-    table = [templates.amounts(row.body) for row in sample]
+    table = [templates.amounts(row) for row in sample]
     for column in zip(
         *[it for it in table if len(it) >= len(table[len(table) // 2])], strict=False
     ):

@@ -10,7 +10,7 @@ from shellwrap.shaping.rows import Row
 from shellwrap.shaping.titles import ENDS_A_TEST
 from shellwrap.shaping.volatile import steady
 
-LEADS = (Mark.TITLE, Mark.ERROR, Mark.MESSAGE, Mark.FINDING, Mark.WARNING)
+LEADS = (Mark.TITLE, Mark.ERROR, Mark.MESSAGE, Mark.FINDING, Mark.WARNING, Mark.REMARK)
 ALARMS = (Mark.ERROR, Mark.FINDING, Mark.TROUBLE)
 ATTACHED = (Mark.FUNCTION, Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
 POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+")
@@ -26,20 +26,17 @@ class Block:
         self.heading = heading  # the line above that names its file or its test
         self.is_test = self.lead.mark is Mark.TITLE
         self.name = heading.body.strip("# ") if heading and self.is_test else self.lead.name
-        self.is_warning = self.lead.mark is Mark.WARNING
+        self.is_warning = self.lead.mark in (Mark.WARNING, Mark.REMARK)
         self.has_body = any(row.mark is not Mark.BLANK for row in rows[1:])
         self.message = message_of(rows, forms)
         self.changes = [row for row in rows[1:] if is_change(row)]
         said = "\n".join(row.body for row in self.message + self.changes[:4]) or self.lead.said
         self.said = " ".join(placeless(steady(said)).split())  # the exact message
         self.frames = frames_of(rows, self.message, forms)
-        rule = (
-            None if self.is_test else forms["rule"](self.lead.body) or forms["rule"](rows[-1].body)
-        )
-        self.rule = rule[rule.lastindex or 0] if rule else ""
+        self.rules = () if self.is_test else rules_of(rows, forms)
 
 
-def find_blocks(rows: list[Row], forms: Forms) -> list[Block]:
+def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> list[Block]:
     group: Row | None = None  # where a title names only one check of a test
     blocks: list[Block] = []
     above: list[Row] = []  # the lines that a further indented one may stand under
@@ -49,7 +46,7 @@ def find_blocks(rows: list[Row], forms: Forms) -> list[Block]:
         while above and row.body and above[-1].indent >= max(row.indent, 1):
             above.pop()
         if row.mark in LEADS:
-            end = end_of_test(rows, at) if row.mark is Mark.TITLE else end_of_error(rows, at, forms)
+            end = known_ends.get(at) or (end_of_test(rows, at) if row.mark is Mark.TITLE else end_of_error(rows, at, forms))
             heading = group if row.mark is Mark.TITLE else heading_of(rows, at, above, forms)
             blocks.append(Block(rows[at:end], heading, forms))
             at = end
@@ -71,25 +68,17 @@ def heading_of(rows: list[Row], at: int, above: list[Row], forms: Forms) -> Row 
 def end_of_test(rows: list[Row], start: int) -> int:
     """A body that is all indented ends with its indent, and any other at the next known line."""
     title, is_indented, has_body = rows[start], True, False
-    is_listed = start > 0 and rows[start - 1].mark in (Mark.PASS, Mark.START, Mark.TITLE)
+    is_listed = start > 0 and rows[start - 1].mark in (Mark.PASS, Mark.TITLE)
     for at in range(start + 1, len(rows)):
         row = rows[at]
         if row.mark in ENDS_A_TEST or row.line.number != rows[at - 1].line.number + 1:
             return at
-        if not row.body:
-            continue
-        if row.indent <= title.indent or row.mark is Mark.MESSAGE:
-            is_outside = (
-                is_indented
-                and (has_body or row.indent < title.indent)
-                and row.mark is not Mark.MESSAGE
-            )
-            if is_outside and row.mark not in (*ATTACHED, Mark.BLANK):
-                return at
-            if is_listed and at == start + 1 and row.mark is Mark.PLAIN and row.indent:
+        if row.body and (row.indent <= title.indent or row.mark is Mark.MESSAGE):
+            is_next_group = is_listed and at == start + 1 and row.indent
+            if row.mark not in (*ATTACHED, Mark.BLANK, Mark.MESSAGE) and (is_next_group or (is_indented and has_body)):
                 return at
             is_indented = False
-        has_body = True
+        has_body |= bool(row.body)
     return len(rows)
 
 
@@ -111,6 +100,11 @@ def end_of_error(rows: list[Row], start: int, forms: Forms) -> int:
             break
         end = at + 1
     return end
+
+
+def rules_of(rows: list[Row], forms: Forms) -> tuple[str, ...]:
+    found = (forms["rule"](row.body) for row in [*rows[:REACH], rows[-1]] if row.mark is not Mark.NOTE)
+    return tuple(dict.fromkeys(rule[rule.lastindex or 0] for rule in found if rule))
 
 
 def placeless(text: str) -> str:

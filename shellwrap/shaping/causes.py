@@ -100,8 +100,8 @@ def kind_of(block: Block) -> str:
 
 def key_of(block: Block) -> tuple[Hashable, ...]:
     """The kind of error, and for a test or a stack, where it arose."""
-    if block.rule:
-        return block.lead.mark, block.rule
+    if block.rules:
+        return block.lead.mark, block.rules
     kind = kind_of(block)
     if not (block.is_test or len(block.frames) > 1):
         return block.lead.mark, kind
@@ -140,5 +140,5 @@ def features(block: Block) -> set[str]:
     pointed = [row.body for row in block.rows if row.mark is Mark.POINTED][-1:]
     return {
         *FEATURE.findall(" ".join([said, *pointed]) if VAGUE.fullmatch(said) else said),
-        block.rule,
+        *block.rules,
     }

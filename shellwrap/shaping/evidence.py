@@ -24,7 +24,7 @@ def select(blocks: list[Block], budget: int, failed: bool, has_tests: bool) -> N
     left = budget - show_causes(
         errors, budget, failed and not has_tests and sum(map(len, errors)) <= weights.FEW_FINDINGS
     )
-    is_linted = any(cause[0].rule for cause in warnings)
+    is_linted = any(cause[0].rules for cause in warnings)
     aside = min(budget, weights.SIDE_WARNINGS * (1 + is_linted))
     show_causes(warnings, aside if errors or has_tests else left, is_each_wanted=False)
 
@@ -33,20 +33,18 @@ def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
     """`is_each_wanted` if every message names something else to fix. Returns the tokens spent."""
     bodies = sum(cause[0].has_body for cause in found) or 1
     allowance = min(max(budget // bodies, weights.ONE_CAUSE), weights.LONE_CAUSE, budget)
-    width = min(weights.WIDE_LINE, max(budget // 2, 120))
+    width = weights.WIDE_LINE if budget >= weights.SIDE_WARNINGS else weights.GIST_LINE // 2
     spent, turns = 0, Counter[Block]()
     for block, cause, novelty in causes.most_distinct_first(found):
         is_example = block is cause[0]
         turns[cause[0]] += not is_example
-        if spent > budget and not (is_example and block.rule and spent < 2 * budget):
+        least = 0 if block.lead.mark is Mark.ERROR and block.frames else weights.OTHER_VALUES
+        is_news = novelty > least and turns[cause[0]] <= weights.MOST_OTHER_VALUES
+        if spent > budget * (2 if is_example and block.rules else 1):  # each rule gets its line
             continue
         if is_example and spent <= budget * weights.FULL_CAUSES:
             spent += excerpts.show(excerpts.in_full(block, allowance), block, width)
-        elif (
-            is_example
-            or is_each_wanted
-            or (novelty >= weights.OTHER_VALUES and turns[cause[0]] <= weights.MOST_OTHER_VALUES)
-        ):
+        elif is_example or is_each_wanted or is_news:
             spent += excerpts.show(excerpts.gist(block), block, weights.GIST_LINE)
         spent += is_example * min(len(cause) - 1, weights.CROWD) * 5  # for the list of the others
     shown = [cause for cause in found if cause[0].lead.line.shown is not None]
@@ -75,7 +73,7 @@ def count_alike(cause: Cause, room: int) -> None:
 
 
 def unit_of(block: Block, count: int) -> str:
-    units = {Mark.TITLE: "failure", Mark.WARNING: "warning", Mark.FINDING: "finding"}
+    units = {Mark.TITLE: "failure", Mark.WARNING: "warning", Mark.FINDING: "finding", Mark.REMARK: "paragraph"}
     return units.get(block.lead.mark, "error") + "s" * (count > 1)
 
 
@@ -122,8 +120,7 @@ def count_by_rule(blocks: list[Block], last: Line) -> None:
     """For a linter whose findings are not all shown."""
     counts: Counter[str] = Counter()
     for block in blocks:
-        counts[block.rule] += block.lead.line.alike
-    del counts[""]
-    if len(counts) > 1 and any(it.rule and it.lead.line.shown is None for it in blocks):
+        counts.update(dict.fromkeys(block.rules, block.lead.line.alike))
+    if len(counts) > 1 and any(it.rules and it.lead.line.shown is None for it in blocks):
         listed = ", ".join(f"{rule} {count}" for rule, count in counts.most_common(MOST_RULES))
         add_note(last, f"findings by rule: {listed}" + ", …" * (len(counts) > MOST_RULES))

@@ -27,6 +27,7 @@ class Mark(Enum):
     TROUBLE = "mentions a failure"
     FINDING = "diagnostic"
     WARNING = "warning"
+    REMARK = "paragraph on a place in the project"
     PLAIN = "text"
 
     __hash__ = object.__hash__  # an enum's own is written in Python, and every line needs it

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
-from shellwrap.shaping import forms, marks, templates, weights
+from shellwrap.shaping import answers, forms, marks, templates, weights
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, Why, tokens
 
@@ -120,10 +120,12 @@ def csv_rows(lines: list[Line]) -> list[tuple[Line, Record]]:
     except csv.Error:
         return []
     width = len(table[0])
-    is_header = all(0 < len(name) < 40 and not name[0].isdigit() for name in table[0][1:])
+    is_header = all(0 < len(name) < 40 and not name[0].isdigit() for name in table[0][1:]) and not header[:1].isdigit()
     widths = Counter(map(len, table))
     if width < 2 or not is_header or widths[width] < 0.95 * len(lines):
         return []
     if sum(row[:1] == table[0][:1] for row in table) > 2 or f"{delimiter} " in header:
+        return []
+    if answers.order_of([" ".join(row) for row in table[1:]]):  # its top is what counts
         return []
     return [(line, dict(enumerate(row))) for line, row in zip(lines[1:], table[1:], strict=True)]

@@ -69,15 +69,16 @@ def leave_out_routine(rows: list[Row], job: Job, has_verdict: bool) -> list[Row]
 def select_with_evidence(
     rows: list[Row], others: list[Row], job: Job, failed: bool, is_work: bool
 ) -> None:
-    from shellwrap.shaping import blocks, evidence, passages  # noqa: PLC0415 - not for answers
+    from shellwrap.shaping import blocks, evidence, passages, stanzas  # noqa: PLC0415 - not for answers
 
-    found = blocks.find_blocks(rows, job.profiles.forms())
+    ends = stanzas.mark_leads(rows) if failed else {}
+    found = blocks.find_blocks(rows, job.profiles.forms(), ends)
     for row in (row for block in found for row in block.rows):
         if row.line.reason not in ROUTINE:
             row.line.cut(Why.DETAIL)
     headings = {block.heading for block in found}
     rest = [row for row in others if row.line.reason is not Why.DETAIL and row not in headings]
-    if failed and is_job_log(rest, is_work):
+    if failed and (found or is_work) and is_job_log(rest, is_work):
         passages.select(rows, found, job.budget_or(weights.PASSAGES))
         wanted = job.profiles.forms()["keep"]
         keep_all([row.line for row in rest if wanted(row.body)][:100], Why.KEEP)

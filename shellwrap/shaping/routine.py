@@ -31,23 +31,21 @@ def signs_of_work(rows: list[Row]) -> int:
 
 
 def mark_passing_groups(rows: list[Row], forms: Forms) -> None:
-    """The name of a group of tests passes with them, and so do tests that are listed by name."""
+    """The name of a group of tests passes with them, and so do tests that are listed by name.
+    Both are indented, unlike what a test prints."""
     below: Row | None = None
     is_listing = False
-    for row in reversed(rows):
-        if row.mark is Mark.BLANK:
-            continue
-        if row.mark in TEXT or row.mark is Mark.ERROR:
-            heads_passes = below and below.mark is Mark.PASS
-            is_group = below and (below.indent > row.indent or forms["group"](row.body))
-            is_listed = is_listing and row.indent
-            if is_listed or (heads_passes and is_group and row.mark is not Mark.ERROR):
-                row.mark = Mark.PASS
-        if forms["after_list"](row.body):
+    for row in reversed([row for row in rows if row.body]):
+        if row.mark in TEXT and below and below.mark is Mark.PASS:
+            is_group = 0 < row.indent < below.indent or forms["group"](row.body)
+            row.mark = Mark.PASS if is_group else row.mark
+        if is_listing and row.indent and row.mark in (*TEXT, Mark.ERROR):
+            row.mark = Mark.PASS
+        elif is_listing and not row.indent and row.mark is Mark.PLAIN and below and below.mark is Mark.PASS and below.indent:
+            row.mark = Mark.PASS
+        elif forms["after_list"](row.body):
             is_listing = True
-        elif row.mark in (Mark.FRAME, Mark.VERDICT) or (
-            row.mark is not Mark.PASS and not row.indent
-        ):
+        elif row.mark in (Mark.FRAME, Mark.VERDICT):
             is_listing = False
         below = row
 

@@ -22,10 +22,15 @@ def settle(rows: list[Row], forms: Forms) -> None:
         above = next((it for it in rows[max(at - 2, 0) : at][::-1] if it.body), row)
         if above.mark is Mark.FINDING and above.indent < row.indent:
             row.mark = Mark.TROUBLE  # a cross before a diagnostic's message
+        elif forms["rule"](row.body) and rows[at + 1 :] and rows[at + 1].mark is Mark.FRAME:
+            row.mark = Mark.ERROR  # or before its rule
         elif not read_name(row, forms["title"](row.body)) and rows[at + 1 :]:
             row.name = cleaned(rows[at + 1].body)
     if names := {row.name for row in rows if row.mark is Mark.TITLE}:
-        mark_named_again(rows, names, forms)
+        mark_named_again(rows, names - {""}, forms)
+    elif not any(row.mark is Mark.PASS for row in rows):  # a list of tests, none of which ran
+        for row in rows:
+            row.mark = Mark.PLAIN if row.mark is Mark.START else row.mark
 
 
 def read_name(row: Row, found: re.Match[str] | None) -> str:

@@ -140,7 +140,7 @@ class Selection:
             return self.with_footer(encode(named) + notes, [])
         if outline := self.outline(data):
             return self.with_footer(outline + notes, [])
-        self.lines = sieve.lines() if sieve else split(data)
+        self.lines = sieve.lines(self.job.failed) if sieve else split(data)
         self.select(binary.leave_out(self.lines, data, self.segment.size))
         if sieve:
             self.job.profiles.matcher.problems += sieve.problems()
@@ -152,7 +152,7 @@ class Selection:
         asked, sieve = {step.kind for step in self.steps}, self.segment.sieve
         if not asked <= {Kind.WORK, Kind.OTHER, Kind.ECHO}:
             return False
-        lines = sieve.lines() if sieve else split(data)
+        lines = sieve.lines(self.job.failed) if sieve else split(data)
         return report.is_finished_work(lines, self.job, is_named=Kind.WORK in asked)
 
     def is_oversized_read(self) -> bool:

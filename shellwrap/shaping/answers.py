@@ -73,7 +73,7 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     picker.take_scattered(named_in(job.profiles.command, worded), Why.RARE)
     if not order:
         picker.take_scattered([kind[0] for kind in crowds], Why.KIND)
-        alarms = {templates.skeleton(it.body): it for it in worded[::-1] if it.mark in ALARMS}
+        alarms = {templates.skeleton(it.sample): it for it in worded[::-1] if it.mark in ALARMS}
         picker.take_scattered(list(alarms.values())[-MOST_ALARMS:], Why.RARE)
     picker.take_scattered(in_turn([it for it in rare if not order or len(rare) < 5]), Why.RARE)
     for crowd in crowds[-1:] if order else crowds:
@@ -137,7 +137,7 @@ def count_crowd(crowd: list[Row]) -> None:
 
 def kinds_of(rows: list[Row]) -> list[list[Row]]:
     """Rows by their template, or failing that by their first word. Free text has no kinds."""
-    bodies = [row.body for row in rows]
+    bodies = [row.sample for row in rows]
     for keys_of in (templates.stems, templates.families, templates.first_words):
         kinds = defaultdict(list)
         for row, key in zip(rows, keys_of(bodies), strict=True):

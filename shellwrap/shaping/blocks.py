@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from shellwrap.shaping.forms import PLACE, Forms
+from shellwrap.shaping.lines import Why
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row
 from shellwrap.shaping.titles import ENDS_A_TEST
@@ -16,6 +18,7 @@ ATTACHED = (Mark.FUNCTION, Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, 
 POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+")
 CHANGE = re.compile(r"\s*[-+](?: +\S|[^\s+-])")
 MESSAGE_LINES = 3
+MOST_ALIKE = 40  # single lines of one form that are looked at; further ones are only counted
 REACH = 12  # lines after a lead, within which its message or its stack starts
 
 
@@ -40,15 +43,26 @@ def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> li
     group: Row | None = None  # where a title names only one check of a test
     blocks: list[Block] = []
     above: list[Row] = []  # the lines that a further indented one may stand under
+    turns: Counter[str] = Counter()
+    latest: dict[str, Block] = {}
     at = 0
     while at < len(rows):
         row = rows[at]
         while above and row.body and above[-1].indent >= max(row.indent, 1):
             above.pop()
         if row.mark in LEADS:
-            end = known_ends.get(at) or (end_of_test(rows, at) if row.mark is Mark.TITLE else end_of_error(rows, at, forms))
+            end = known_ends.get(at) or (
+                end_of_test(rows, at) if row.mark is Mark.TITLE else end_of_error(rows, at, forms)
+            )
+            turns[row.sample] += end == at + 1 and row.mark is not Mark.TITLE
+            if end == at + 1 < len(rows) and turns[row.sample] > MOST_ALIKE:
+                latest[row.sample].lead.line.alike += row.line.alike
+                row.line.cut(Why.SAME_CAUSE)
+                at = end
+                continue
             heading = group if row.mark is Mark.TITLE else heading_of(rows, at, above, forms)
             blocks.append(Block(rows[at:end], heading, forms))
+            latest[row.sample] = blocks[-1]
             at = end
         else:
             group = row if row.mark is not Mark.START and forms["group"](row.body) else group
@@ -75,7 +89,9 @@ def end_of_test(rows: list[Row], start: int) -> int:
             return at
         if row.body and (row.indent <= title.indent or row.mark is Mark.MESSAGE):
             is_next_group = is_listed and at == start + 1 and row.indent
-            if row.mark not in (*ATTACHED, Mark.BLANK, Mark.MESSAGE) and (is_next_group or (is_indented and has_body)):
+            if row.mark not in (*ATTACHED, Mark.BLANK, Mark.MESSAGE) and (
+                is_next_group or (is_indented and has_body)
+            ):
                 return at
             is_indented = False
         has_body |= bool(row.body)
@@ -103,7 +119,9 @@ def end_of_error(rows: list[Row], start: int, forms: Forms) -> int:
 
 
 def rules_of(rows: list[Row], forms: Forms) -> tuple[str, ...]:
-    found = (forms["rule"](row.body) for row in [*rows[:REACH], rows[-1]] if row.mark is not Mark.NOTE)
+    found = (
+        forms["rule"](row.body) for row in [*rows[:REACH], rows[-1]] if row.mark is not Mark.NOTE
+    )
     return tuple(dict.fromkeys(rule[rule.lastindex or 0] for rule in found if rule))
 
 

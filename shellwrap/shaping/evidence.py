@@ -73,7 +73,12 @@ def count_alike(cause: Cause, room: int) -> None:
 
 
 def unit_of(block: Block, count: int) -> str:
-    units = {Mark.TITLE: "failure", Mark.WARNING: "warning", Mark.FINDING: "finding", Mark.REMARK: "paragraph"}
+    units = {
+        Mark.TITLE: "failure",
+        Mark.WARNING: "warning",
+        Mark.FINDING: "finding",
+        Mark.REMARK: "paragraph",
+    }
     return units.get(block.lead.mark, "error") + "s" * (count > 1)
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 Finder = Callable[[str], "re.Match[str] | None"]
 
+JSON_STARTS = ("{", "[", '{"', "[{", '["', "[[")
 PLACE = re.compile(
     r"(?<![\w./@~+-])([\w./@~+-]*[\w-]\.[a-zA-Z]\w{0,9}|[\w./-]*[A-Z][a-z]+file)"
     r"(?::\[?|\(|\"?,? line )(\d+)(?:[:,]\d+)?"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellwrap.request import DEFAULT_CAP
-from shellwrap.shaping import prefixes, report, weights
+from shellwrap.shaping import forms, prefixes, report, weights
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, Why, Worth, keep_all, size
 from shellwrap.shaping.marks import Mark
@@ -86,10 +86,10 @@ def take_hits(lines: list[Line], steps: list[Step], job: Job, limited: bool) -> 
 
 def fit_asked(lines: list[Line], job: Job) -> None:
     """What was asked for is cut only where the client would cut it."""
-    from shellwrap.shaping import documents  # noqa: PLC0415 - seldom needed
-
     for line in lines:
         if line.partial:  # a huge line of JSON loses less by items than by a clip
+            from shellwrap.shaping import documents  # noqa: PLC0415 - json
+
             documents.select([line], is_reply=False, budget=weights.WHOLE_ANSWER)
     prefixes.print_once(lines, job)
     if lines_within(lines, job.cap) < len(lines):
@@ -104,25 +104,28 @@ def start_over(lines: list[Line]) -> None:
 
 
 def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> None:
-    is_long = size(lines) > job.budget_or(weights.WHOLE_ANSWER)
-    if (
-        any(line.text.lstrip()[:1] == "<" for line in lines[:60])
-        and size(lines) > weights.CUT_ANSWER
-    ):
-        from shellwrap.shaping import pages  # noqa: PLC0415 - seldom needed
+    """Data is known by cheap signs first, so that a log or a test run loads no parser."""
+    cost = size(lines)
+    is_long = cost > job.budget_or(weights.WHOLE_ANSWER)
+    middle = "".join(line.text[:400] for line in lines[len(lines) // 2 :][:3])
+    if cost > weights.CUT_ANSWER and any(line.text.lstrip()[:1] == "<" for line in lines[:60]):
+        from shellwrap.shaping import pages  # noqa: PLC0415 - html
 
         if pages.select(lines, job):
             return
-    if is_long:
-        from shellwrap.shaping import listings, records  # noqa: PLC0415 - seldom needed
+    if is_long and not job.failed and any(sign in middle for sign in ",;\t{"):
+        from shellwrap.shaping import records  # noqa: PLC0415 - json, csv
 
-        if not job.failed and records.select(lines, job):
+        if records.select(lines, job):
             return
-        if not job.failed and listings.is_tree(lines) and not any(are_passes(lines[:40], job)):
+    if is_long and not job.failed and ("─" in middle or "-- " in middle):
+        from shellwrap.shaping import listings  # noqa: PLC0415 - seldom needed
+
+        if listings.is_tree(lines) and not any(are_passes(lines[:40], job)):
             listings.select(lines, job, limited=False)
             return
-    if (is_long or is_reply) and any(line.text[:1] in ("{", "[") for line in lines):
-        from shellwrap.shaping import documents  # noqa: PLC0415 - seldom needed
+    if (is_long or is_reply) and any(line.text[:2].rstrip() in forms.JSON_STARTS for line in lines):
+        from shellwrap.shaping import documents  # noqa: PLC0415 - json
 
         lines = documents.select(lines, is_reply, job.budget_or(weights.WHOLE_ANSWER))
     if lines:

@@ -13,7 +13,11 @@ def select(lines: list[Line], job: Job) -> bool:
     texts = text_lines([line.text for line in lines])
     if texts is None:
         return False
-    visible = {line: Line(0, text) for line, text in zip(lines, texts, strict=True) if text}
+    visible = {
+        line: Line(0, text.replace("\n", " "))
+        for line, text in zip(lines, texts, strict=True)
+        if text
+    }
     for number, text_line in enumerate(visible.values(), 1):
         text_line.number = number
     if visible:

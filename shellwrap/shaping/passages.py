@@ -6,6 +6,7 @@ Amid much text of no known form, what explains a failure is as often beside an e
 from __future__ import annotations
 
 import math
+from collections import Counter
 
 from shellwrap.shaping import causes, evidence, excerpts, marks, templates, weights
 from shellwrap.shaping.blocks import Block
@@ -21,8 +22,19 @@ def select(rows: list[Row], blocks: list[Block], budget: int) -> None:
     worth = [own.get(row, 0.0) for row in rows]
     below = spread(rows, worth, weights.BELOW_LOSS, weights.BELOW_FALL)
     above = spread(rows[::-1], worth[::-1], weights.ABOVE_LOSS, weights.ABOVE_FALL)[::-1]
+    counts = Counter(templates.skeleton(row.sample) for row in rows if row.mark is Mark.PLAIN)
+    dull = {
+        row
+        for row in rows
+        if row.mark is Mark.PLAIN and counts[templates.skeleton(row.sample)] >= weights.FEW_ROWS
+    }
     ranked = [
-        (max(near) - weights.LONG_LINE_LOSS * math.log2(max(1, len(row.body) / 60)), at)
+        (
+            max(near)
+            - weights.CROWD_LOSS * (row in dull)
+            - weights.LONG_LINE_LOSS * math.log2(max(1, len(row.body) / 60)),
+            at,
+        )
         for at, (row, *near) in enumerate(zip(rows, worth, below, above, strict=True))
         if max(near) > 0 and row.mark not in SIGNS_OF_WORK
     ]
@@ -44,7 +56,7 @@ def worth_of_evidence(rows: list[Row], found: list[causes.Cause]) -> dict[Row, f
     """A line is worth more the surer its form and the later it stands."""
     late = lateness(rows)
     by_mark = {Mark.TITLE: weights.TITLE, Mark.FINDING: weights.FINDING}
-    troubles = {templates.skeleton(row.body): row for row in rows if row.mark is Mark.TROUBLE}
+    troubles = {templates.skeleton(row.sample): row for row in rows if row.mark is Mark.TROUBLE}
     worth = {row: weights.TROUBLE - weights.UNSURE_FALL * late[row] for row in troubles.values()}
     for cause in found:
         example = cause[0 if cause[0].is_test else -1]
@@ -67,7 +79,7 @@ def lateness(rows: list[Row]) -> dict[Row, float]:
     late = {}
     for row in reversed(rows):
         if row.mark not in SIGNS_OF_WORK and len(seen) < 64 * weights.NEAR:
-            seen.add(templates.skeleton(row.body))
+            seen.add(templates.skeleton(row.sample))
         late[row] = math.log2(max(1, len(seen) / weights.NEAR))
     return late
 

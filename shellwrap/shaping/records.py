@@ -14,6 +14,7 @@ from shellwrap.shaping.lines import Line, Why, tokens
 
 Record = Mapping[Any, str]
 
+NO_DIGITS = str.maketrans("", "", "123456789")
 MIN_RECORDS = 12
 COMMENT_KEYS = ("body", "comment", "text", "content", "description", "review", "note", "notes")
 
@@ -49,9 +50,12 @@ def sample(records: Sequence[Record], costs: Sequence[int], budget: int) -> set[
     chosen = {0}
     budget -= costs[0]
     troubles: dict[str, int] = {}
-    for at, record in enumerate(records):
-        if found := forms.TROUBLE.findall(" ".join(record.values())[:2000].lower()):
-            troubles.setdefault(" ".join(found), at)
+    texts = [" ".join(record.values())[:2000] for record in records]
+    firsts = {texts[at].translate(NO_DIGITS): at for at in reversed(range(len(texts)))}
+    for at in sorted(firsts.values()):
+        if found := forms.TROUBLE.findall(texts[at].lower()):
+            place = forms.PLACE.search(texts[at])
+            troubles.setdefault(place[0] if place else " ".join(found), at)
     for at in [
         *list(troubles.values())[:6],
         *templates.odd_records(records),
@@ -115,12 +119,17 @@ def json_rows(lines: list[Line]) -> list[tuple[Line, Record]]:
 def csv_rows(lines: list[Line]) -> list[tuple[Line, Record]]:
     header = lines[0].text
     delimiter = max(",;\t", key=header.count)
+    if delimiter not in header:
+        return []
     try:
         table = [next(csv.reader([line.text], delimiter=delimiter), []) for line in lines]
     except csv.Error:
         return []
     width = len(table[0])
-    is_header = all(0 < len(name) < 40 and not name[0].isdigit() for name in table[0][1:]) and not header[:1].isdigit()
+    is_header = (
+        all(0 < len(name) < 40 and not name[0].isdigit() for name in table[0][1:])
+        and not header[:1].isdigit()
+    )
     widths = Counter(map(len, table))
     if width < 2 or not is_header or widths[width] < 0.95 * len(lines):
         return []

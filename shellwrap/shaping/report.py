@@ -28,9 +28,10 @@ def select(lines: list[Line], job: Job) -> None:
     else:
         select_answer(others, job, is_work=False)
     keep_landmarks(rows, job)
+    is_tight = job.chosen_budget() is not None or any(line.reason is Why.PASSAGE for line in lines)
     if not is_long:
         gaps.undo_small_gain([row.line for row in others if row.line.reason not in ROUTINE])
-    gaps.close_small_gaps(lines, is_tight=job.chosen_budget() is not None)
+    gaps.close_small_gaps(lines, is_tight)
     gaps.mark_scattered_once(lines)
     for row in rows:
         line = row.line
@@ -77,7 +78,11 @@ def select_with_evidence(
         if row.line.reason not in ROUTINE:
             row.line.cut(Why.DETAIL)
     headings = {block.heading for block in found}
-    rest = [row for row in others if row.line.reason is not Why.DETAIL and row not in headings]
+    rest = [
+        row
+        for row in others
+        if row.line.reason not in (Why.DETAIL, Why.SAME_CAUSE) and row not in headings
+    ]
     if failed and (found or is_work) and is_job_log(rest, is_work):
         passages.select(rows, found, job.budget_or(weights.PASSAGES))
         wanted = job.profiles.forms()["keep"]
@@ -107,7 +112,7 @@ def is_job_log(rest: list[Row], is_work: bool) -> bool:
     """Whether much text of many kinds surrounds the evidence, unlike a plan or a table."""
     if size_of(rest) <= (weights.JOB_LOG if is_work else weights.WHOLE_ANSWER):
         return False
-    sample = [row.body for row in rest[-1000:]]
+    sample = [row.sample for row in rest[-1000:]]
     return len(set(templates.families(sample))) > weights.JOB_KINDS
 
 

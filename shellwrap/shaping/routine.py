@@ -41,7 +41,14 @@ def mark_passing_groups(rows: list[Row], forms: Forms) -> None:
             row.mark = Mark.PASS if is_group else row.mark
         if is_listing and row.indent and row.mark in (*TEXT, Mark.ERROR):
             row.mark = Mark.PASS
-        elif is_listing and not row.indent and row.mark is Mark.PLAIN and below and below.mark is Mark.PASS and below.indent:
+        elif (
+            is_listing
+            and not row.indent
+            and row.mark is Mark.PLAIN
+            and below
+            and below.mark is Mark.PASS
+            and below.indent
+        ):
             row.mark = Mark.PASS
         elif forms["after_list"](row.body):
             is_listing = True
@@ -54,7 +61,7 @@ def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:
     """Lines of one template that say a program is at work, as opposed to rows of an answer."""
     families = defaultdict(list)
     plain = [row for row in rows if row.mark is Mark.PLAIN]
-    for row, family in zip(plain, templates.families([row.body for row in plain]), strict=True):
+    for row, family in zip(plain, templates.families([row.sample for row in plain]), strict=True):
         families[family].append(row)
     crowds = [it for it in families.values() if sum(row.line.alike for row in it) >= weights.CROWD]
     crowds = [crowd for crowd in crowds if is_logged(crowd, job, is_work)]

@@ -7,26 +7,27 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
-from shellwrap.shaping import marks
+from shellwrap.shaping import marks, weights
 from shellwrap.shaping.active import ActiveProfiles
 from shellwrap.shaping.forms import PLACE, Forms
-from shellwrap.shaping.lines import Line, size
+from shellwrap.shaping.lines import Line, encode, size
 from shellwrap.shaping.marks import Mark
 
 STACK = (Mark.FRAME, Mark.LIBRARY)
 TEXT = (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
 TASK_LABEL = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
-SAME_DIGITS = str.maketrans("23456789", "11111111")
+VARYING = b"0123456789abcdef"
 
 
 class Row:
     """A line of a report, with what its text says."""
 
-    __slots__ = ("body", "indent", "line", "mark", "name", "said")
+    __slots__ = ("body", "indent", "line", "mark", "name", "said", "sample")
 
-    def __init__(self, line: Line, body: str, mark: Mark) -> None:
+    def __init__(self, line: Line, body: str, sample: str, mark: Mark) -> None:
         self.line = line
         self.body = body  # without the prefix of a container, a task runner or a CI system
+        self.sample = sample  # a line of the same form
         self.mark = mark
         self.name = self.said = ""  # of a failed test: its name, and a message on the same line
         self.indent = len(body) - len(body.lstrip())
@@ -40,50 +41,69 @@ def read_rows(lines: list[Line], profiles: ActiveProfiles) -> list[Row]:
     texts = [marks.both_ends(line.text.rstrip()) for line in lines]
     profiles.detect("\n".join(texts))
     forms = profiles.forms()
-    bodies = without_task_labels([without_prefix(text, forms) for text in texts], forms)
-    alike = [body.translate(SAME_DIGITS) for body in bodies]
-    known = {
-        key: marks.mark(body, forms) for key, body in dict(zip(alike, bodies, strict=True)).items()
-    }
-    rows = [Row(*parts) for parts in zip(lines, bodies, map(known.__getitem__, alike), strict=True)]
+    bodies = [without_prefix(text, forms) for text in texts]
+    samples = samples_of(bodies)
+    if labels := task_labels(samples, forms):
+        bodies = [without_label(body, labels, forms) for body in bodies]
+        samples = samples_of(bodies)
+    known = {sample: marks.mark(sample, forms) for sample in set(samples)}
+    rows = list(map(Row, lines, bodies, samples, map(known.__getitem__, samples)))
     errors = profiles.set_by_user("error", [*texts, *bodies])
+    is_dropped = forms["drop"]
     for row, text in zip(rows, texts, strict=True):
-        if text in errors or row.body in errors:
+        if errors and (text in errors or row.body in errors):
             row.mark = Mark.ERROR
         elif row.mark is Mark.MESSAGE and (margin := forms["message"](row.body)):
             row.body = row.body[margin.end() :]
             row.indent = len(row.body) - len(row.body.lstrip())
-        elif text != row.body and forms["drop"](text):
+        elif text is not row.body and is_dropped(text):
             row.mark = Mark.PROGRESS
-    for above, row in pairwise(rows):
+    present = set(known.values())
+    for above, row in pairwise(rows) if present.intersection(STACK) else ():
         if above.mark in STACK or row.mark in STACK:
             mark_beside_frame(above, row, forms)
-    mark_excerpts(rows)
+    if present & {Mark.SOURCE, Mark.POINTED}:
+        mark_excerpts(rows)
     return rows
 
 
+def samples_of(bodies: list[str]) -> list[str]:
+    """For each line, the first that differs from it only in numbers and ids, other than by a zero.
+    What holds for that one holds for all, which spares most of a long log's lines the patterns."""
+    text = encode("\n".join(bodies)).replace(b" 0", b" \0").replace(b"=0", b"=\0")
+    firsts: dict[bytes, str] = {}
+    keys = text.translate(None, VARYING).split(b"\n")
+    return [
+        firsts.setdefault(key, body) if len(key) > 3 else body
+        for key, body in zip(keys, bodies, strict=True)
+    ]
+
+
 def without_prefix(text: str, forms: Forms) -> str:
-    while (found := forms["prefix"](text)) and found.end() and not forms["frame"](text):
+    find = forms["prefix"]
+    while (found := find(text)) and found.end():
         text = text[found.end() :]
     return text
 
 
-def without_task_labels(bodies: list[str], forms: Forms) -> list[str]:
+def task_labels(bodies: list[str], forms: Forms) -> set[str]:
     """A label is a prefix if it also stands before blank or indented lines, as no message does."""
-    found = [TASK_LABEL.match(body) for body in bodies]
-    counts = Counter(match[0].rstrip() for match in found if match)
-    labels = {
-        match[0].rstrip()
-        for match in found
-        if match and match.string[match.end() :][:1] in ("", " ") and counts[match[0].rstrip()] > 7
-    }
-    labels = {it for it in labels if marks.mark(it, forms) in (Mark.PLAIN, Mark.PROGRESS)}
-    return [
-        without_prefix(body[match.end() :], forms)
-        if match and match[0].rstrip() in labels
+    counts, bare = Counter[str](), set()
+    for body, count in Counter(bodies).items():
+        if found := TASK_LABEL.match(body):
+            counts[found[0].rstrip()] += count
+            bare.update([found[0].rstrip()] if body[found.end() :][:1] in ("", " ") else ())
+    common = {label for label in bare if counts[label] >= weights.CROWD}
+    return {label for label in common if marks.mark(label, forms) in (Mark.PLAIN, Mark.PROGRESS)}
+
+
+def without_label(body: str, labels: set[str], forms: Forms) -> str:
+    found = TASK_LABEL.match(body)
+    return (
+        without_prefix(body[found.end() :], forms)
+        if found and found[0].rstrip() in labels
         else body
-        for match, body in zip(found, bodies, strict=True)
-    ]
+    )
 
 
 def mark_beside_frame(above: Row, row: Row, forms: Forms) -> None:

@@ -53,10 +53,12 @@ def select_section(lines: list[Line], steps: list[Step], job: Job) -> None:
     parts = None
     if len(steps) > 1 and any(is_free(step) or step.kind is Kind.WORK for step in steps):
         lines, steps = kinds.take_diffs(lines, steps, job)
+        if not lines:
+            return
         parts = by_file(lines, steps, job) or by_length(lines, steps) or by_work(lines, steps, job)
     for part, own in parts or ():
         select_section(part, own, job)
-    if lines and not parts:
+    if not parts:
         kinds.select(lines, steps or [Step(Kind.OTHER)], job)
 
 

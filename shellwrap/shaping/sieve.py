@@ -14,15 +14,16 @@ from shellwrap.request import Request
 from shellwrap.shaping import files
 from shellwrap.shaping.lines import Line, decode, encode
 from shellwrap.shaping.patterns import Matcher
+from shellwrap.shaping.rows import VARYING
 from shellwrap.shell.intent import Kind, steps
 
 CHUNK = 256 * 1024  # bytes
 LONGEST = 4096  # bytes kept of each end of a very long line
-EDGE_LINES = 2500
+EDGE_LINES = 300  # or what the client could show, if that is more
+FAILED_END = 2500  # lines, since a failed run's report may be long
 EXAMPLES = 3
 MAX_TEMPLATES = 20_000
 QUOTA = 4000  # lines kept for being rare, and as many again for each other reason
-VARYING = b"0123456789abcdef"  # numbers, hashes and ids
 ALARMS = encode(
     "RROR,rror,FAIL,ailed,ATAL,atal,anic,xception,iff --git,istening, ready,Ready"
     ",ehler,rreur,шибка,错误,エラー"
@@ -38,8 +39,8 @@ def sieve_for(request: Request, sample: bytes) -> Sieve:
     for kind, separator in ((Kind.SEARCH, b":"), (Kind.LIST, b"/")):
         if kinds == {kind} and sample.count(separator) >= sample.count(b"\n"):
             sieve.group_by, sieve.room["rare"] = separator, 5 * QUOTA
-    if Kind.READ in kinds and (len(found) > 1 or found[0].limited or not found[0].first):
-        sieve.head_bytes = 3 * request.reader.cap  # a character may take three
+    if any(step.limited or step.kind not in (Kind.OTHER, Kind.WORK) for step in found):
+        sieve.edge_bytes = 3 * request.reader.cap  # a character may take three
     if Kind.DIFF in kinds:
         sieve.wanted_start = b"diff --"
     if len(found) > 1:
@@ -60,7 +61,7 @@ class Sieve:
 
     def __init__(self) -> None:
         self.group_by = b""  # lines are alike if they agree up to this: one file's hits
-        self.head_bytes = 0  # kept whole from the start, however short the lines are
+        self.edge_bytes = 0  # kept whole at each end, however short the lines are
         self.wanted: list[tuple[Part, str]] = []  # patterns of lines to keep
         self.read: set[bytes] = set()  # lines of the files that some step reads
         self.wanted_start = b""  # of lines to keep: every file of a diff is named
@@ -106,7 +107,7 @@ class Sieve:
     def sift(self, chunk: bytes) -> None:
         first = self.total + 1
         if first == 1:
-            count = max(EDGE_LINES, chunk.count(b"\n", 0, self.head_bytes) + 1)
+            count = max(EDGE_LINES, chunk.count(b"\n", 0, self.edge_bytes) + 1)
             self.kept = dict(enumerate(chunk[:-1].split(b"\n", count)[:count], 1))
             self.usual = usual_values(chunk)
         self.last.append(chunk)
@@ -206,11 +207,14 @@ class Sieve:
                 if not unseen.isdisjoint(line.split()):
                     self.keep(lines, first, at, "alarm", 1)
 
-    def lines(self) -> list[Line]:
+    def lines(self, failed: bool) -> list[Line]:
         if rest := self.unfinished + self.pending:
             self.drain(bytes(self.pending) + b"\n" * (not rest.endswith(b"\n")))
             self.pending.clear()
-        end = b"".join(self.last)[:-1].rsplit(b"\n", EDGE_LINES)[-EDGE_LINES:]
+        last = b"".join(self.last)
+        asked = min(last.count(b"\n", max(len(last) - self.edge_bytes, 0)), FAILED_END)
+        count = max(FAILED_END if failed else EDGE_LINES, asked)
+        end = last[:-1].rsplit(b"\n", count)[-count:]
         texts = dict(enumerate(end, self.total - len(end) + 1)) | self.kept
         lines = {number: Line(number, self.text(number, texts[number])) for number in sorted(texts)}
         keys = self.templates(b"".join(text + b"\n" for text in texts.values()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 
 from shellwrap.shaping.volatile import TIME
 
@@ -27,6 +28,7 @@ def numberless(text: str) -> str:
     return NUMBER.sub("0", text)
 
 
+@lru_cache(4096)
 def skeleton(text: str) -> str:
     """The fixed words of a line, without its names, paths and numbers."""
     words = NAME.sub("*", RULER.sub("-", text)).split()
@@ -35,8 +37,12 @@ def skeleton(text: str) -> str:
 
 def families(bodies: Sequence[str]) -> list[str]:
     """A key for each line, shared by lines that differ only in names, numbers and a few words."""
-    skeletons = {body: skeleton(body) for body in set(bodies)}
-    spread = Counter(word for body in bodies for word in set(skeletons[body].split()))
+    counts = Counter(bodies)
+    skeletons = {body: skeleton(body) for body in counts}
+    spread: Counter[str] = Counter()
+    for body, count in counts.items():
+        for word in set(skeletons[body].split()):
+            spread[word] += count
     keys = {}
     for fixed in set(skeletons.values()):
         words = fixed.split()
@@ -49,23 +55,26 @@ def families(bodies: Sequence[str]) -> list[str]:
 def odd_lines(texts: Sequence[str]) -> list[int]:
     """Of lines that share a template, the positions of those with an unusual field."""
     by_width = defaultdict(list)
-    for at, text in enumerate(texts):
-        fields = FIELD.findall(re.sub(TIME, "", text))
-        by_width[len(fields)].append((at, dict(enumerate(fields))))
+    for at, text in enumerate(re.sub(TIME, "", "\n".join(texts)).split("\n")):
+        fields = FIELD.findall(text)
+        by_width[len(fields)].append((at, fields))
     odd = []
     for group in sorted(by_width.values(), key=len):
+        places, table = zip(*group, strict=True)
         if len(group) >= 20:
-            odd += [group[at][0] for at in odd_records([fields for _, fields in group])]
+            few = len(group) // 20
+            varying = [it for it in zip(*table, strict=True) if it.count(it[0]) < len(it)]
+            columns = [dict(zip(places, values, strict=True)) for values in varying]
+            odd += rarest_first(
+                [it for column in columns for it in odd_values(column, few) + outliers(column, few)]
+            )
         elif len(group) * 50 <= len(texts) and len(by_width) < 6:
-            odd.append(group[0][0])
+            odd.append(places[0])
     return odd
 
 
 def odd_records(records: Sequence[Mapping[Any, str]]) -> list[int]:
-    """The positions of records that hold a value, a form or a field that few others do.
-
-    One example of each oddity comes first, the rarest leading; further examples follow.
-    """
+    """The positions of records that hold a value, a form or a field that few others do."""
     columns: dict[Hashable, dict[int, str]] = defaultdict(dict)
     for at, record in enumerate(records):
         for key, value in record.items():
@@ -80,6 +89,11 @@ def odd_records(records: Sequence[Mapping[Any, str]]) -> list[int]:
             groups.append([at for at in range(len(records)) if at not in column])
         groups += odd_values(column, few) or odd_values(forms(column), max(1, few // 2))
         groups += outliers(column, few)
+    return rarest_first(groups)
+
+
+def rarest_first(groups: list[list[int]]) -> list[int]:
+    """One example of each oddity comes first, the rarest leading; further examples follow."""
     ranked = sorted((turn, len(group), at) for group in groups for turn, at in enumerate(group[:5]))
     return list(dict.fromkeys(at for _, _, at in ranked))
 
@@ -103,9 +117,10 @@ def forms(column: Mapping[int, str]) -> dict[int, str]:
 
 def outliers(column: Mapping[int, str], few: int) -> list[list[int]]:
     try:
-        numbers = {at: amount(value) for at, value in column.items()}
+        amounts = {value: amount(value) for value in set(column.values())}
     except ValueError:
         return []
+    numbers = {at: amounts[value] for at, value in column.items()}
     usual = sorted(numbers.values())[-min(few + 1, len(numbers))]
     found = [at for at, number in numbers.items() if number > 10 * usual > 0]
     return [found] if found else []

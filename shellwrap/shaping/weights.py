@@ -54,6 +54,7 @@ SURE_FALL, UNSURE_FALL = 3, 15  # for each doubling of that distance
 ABOVE_LOSS, BELOW_LOSS = 12, 20  # from a line to its neighbours
 ABOVE_FALL, BELOW_FALL = 2.0, 0.5  # with each further line
 ROUTINE_FALL = 10  # with each routine line
+CROWD_LOSS = 15  # for one of many plain lines alike
 LONG_LINE_LOSS = 6  # for each doubling of a line's length
 
 # A command that runs on

@@ -191,7 +191,7 @@ PROFILE_KEYS: dict[str, Check] = {
     "examples": list_of(EXAMPLE),
 }
 FORMS = (
-    *("prefix", "logged", "progress", "passed", "started", "group", "after_list", "verdict"),
+    *("prefix", "logged", "progress", "passed", "started", "skipped", "group", "after_list", "verdict"),
     *("section", "title", "message", "error", "finding", "rule", "heading", "note", "trace"),
     *("chained", "frame", "library", "quoting", "source", "pointed"),
 )

@@ -8,6 +8,7 @@ import re
 URGENT, ROUTINE = 2.4, 9.0
 QUIET = 2.0  # seconds of silence that bring a flush, and after which a display has stopped
 PAUSE = 0.25  # in the last QUIET seconds this will do, so that a report is not cut in two
+LONGEST_DEFERRAL = 60.0  # seconds for which notes of progress stand in for a test run's output
 MAX_NEWS = 8  # flushes; each costs a footer, and splits what belongs together
 MAX_LOOK = 256 * 1024  # bytes that are searched for news between two ticks
 FEW_KINDS = 40  # while a service prints no more, a line of a new kind may be its ready line
@@ -76,6 +77,10 @@ class Pace:
         """A display that pauses between its frames is not shown at each pause."""
         is_slow_display = has_display and self.has_shown_display
         return self.deadline is not None and now - self.last_output >= QUIET and not is_slow_display
+
+    def ends_deferral(self, since: float, now: float) -> bool:
+        """A run that stalls may be killed, and what it printed must be out by then."""
+        return now - self.last_output >= ROUTINE or now - since >= LONGEST_DEFERRAL
 
     def note_everything_shown(self, had_display: bool) -> None:
         self.deadline = self.line_started = None

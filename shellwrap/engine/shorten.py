@@ -75,6 +75,22 @@ def shorten(
     return shortened
 
 
+def progress_note(segment: Segment, request: Request, since: int) -> bytes | None:
+    """What to say in place of a test run's or a build's output so far, which is then shaped in one
+    piece with the rest. `since` is its size at the last such note."""
+    from shellwrap.shaping import progress
+
+    job, held = Selection(segment, request, None, Earlier()).job, bytes(segment.held)
+    if (
+        segment.sieve
+        or request.reader.may_parse
+        or any(step.kind is Kind.READ for step in job.steps[-1:])
+    ):
+        return None
+    note = progress.note_on(split(held), held.count(b"\n", 0, since), job.profiles)
+    return encode(note) if note else None
+
+
 def prepare(request: Request) -> None:
     """Do what needs no output yet."""
     job = Selection(Segment(request, save=False), request, None, Earlier()).job
@@ -115,7 +131,7 @@ class Selection:
             room.rows = room.rows and max(room.rows - earlier.lines, room.rows // 4, 1)
         self.lines: list[Line] = []
         self.steps = intent.steps(request.command)
-        self.has_head = not earlier.size  # these lines are the first that the command printed
+        self.has_head = not earlier.tokens  # these lines are the first that the command printed
         self.footer_size = FOOTER + len(reader.program) + len(STILL_RUNNING) * (exit_code is None)
         parts = profiles.parts(request.config, save=request.store)
         self.job = Job(

@@ -46,6 +46,8 @@ class Stream:
         self.recorder = Recorder(request)
         self.is_passing = request.full or request.reader.takes_events  # unshaped, as it comes
         self.shortened: Shortened | None = None  # the latest segment, if that was shaped
+        self.has_shown = False  # some of the output itself
+        self.deferred: tuple[float, int] | None = None  # since when, and up to which byte
         self.pace: Pace | None = None
         self.unpaced: tuple[float, bytes] | None = None  # when output began, and the latest
         self.image: bytearray | None = None  # all the output, while it may be one image
@@ -99,6 +101,8 @@ class Stream:
             step()
 
     def due_step(self, pace: Pace, now: float) -> Callable[[], None] | None:
+        if self.deferred and pace.ends_deferral(self.deferred[0], now):
+            return lambda: self.flush(may_defer=False)
         is_late, is_drawing = pace.is_late(now), pace.is_drawing(now)
         if pace.is_quiet(self.intake.renderer.has_display, now):
             return self.flush
@@ -114,7 +118,8 @@ class Stream:
         if not self.segment.size:
             self.flush()
             return
-        self.show(None, b"")
+        if not self.defer():
+            self.show(None, b"")
         pace.note_lines_shown(is_drawing and self.intake.renderer.has_display, now)
 
     def warm_up(self) -> Iterator[object]:
@@ -132,12 +137,29 @@ class Stream:
         except Exception:  # it will fail again where it is needed, and be dealt with there
             return
 
-    def flush(self) -> None:
+    def flush(self, may_defer: bool = True) -> None:
         """Show everything so far."""
         if self.pace:
             self.pace.note_everything_shown(self.intake.renderer.has_display)
         self.take(self.intake.flush())
-        self.show(None, b"")
+        if not (may_defer and self.defer()):
+            self.show(None, b"")
+
+    def defer(self) -> bool:
+        """A test run's failures can be grouped only if it is not cut into segments."""
+        since, size = self.deferred or (time.monotonic(), 0)
+        if self.segment.size < SHORT or self.segment.size == size:
+            return bool(size)
+        try:
+            from shellwrap.engine.shorten import progress_note
+
+            note = progress_note(self.segment, self.request, size)
+        except Exception:
+            return False
+        if note:
+            self.printer.say(note)
+            self.deferred = since, self.segment.size
+        return bool(note)
 
     def finish(self, exit_code: int, note: str = "") -> None:
         """Show the rest and record the run. `note` is a bracketed line of ours to add."""
@@ -170,6 +192,7 @@ class Stream:
         self.segment.close()
         self.segment = Segment(self.request, self.request.store)
         self.printer.print(text)
+        self.deferred, self.has_shown = None, self.has_shown or bool(text)
         self.printer.say(notes)
 
     def shape(self, exit_code: int | None, notes: bytes) -> bytes:
@@ -177,7 +200,7 @@ class Stream:
         from shellwrap.engine.shorten import Earlier, shorten
 
         printer, memory = self.printer, self.request.reader.memory
-        earlier = Earlier(printer.size, printer.lines, printer.tokens)
+        earlier = Earlier(printer.size, printer.lines, printer.tokens * self.has_shown)
         if memory and exit_code is not None:
             earlier.showings = memory.recollect(self.request.checksum)
         shortened = shorten(self.segment, self.request, exit_code, notes, earlier)

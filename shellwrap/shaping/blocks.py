@@ -141,7 +141,7 @@ def message_of(rows: list[Row], forms: Forms) -> list[Row]:
     said = [row for row in rows if row.mark not in ATTACHED and row.mark is not Mark.BLANK]
     said = [row for row in said if row.mark is not Mark.PROGRESS and not forms["trace"](row.body)]
     if rows[0].mark is Mark.TITLE:
-        said = said[1 if rows[0].name in rows[0].body else 2 :]
+        said = said[1 + rows[0].name_lines :]
         alarms = (at for at, row in enumerate(said) if row.mark in ALARMS)
         first = next((at for at in alarms if at < REACH or said[at].mark is Mark.ERROR), 0)
         return said[first : first + MESSAGE_LINES]

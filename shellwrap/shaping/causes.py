@@ -28,7 +28,7 @@ MOST_COMPARED = 200  # blocks
 def group(blocks: list[Block]) -> list[Cause]:
     blocks = without_recaps(blocks)
     keys: dict[Block, Hashable] = {block: key_of(block) for block in blocks}
-    for shared_key_of in (same_message, same_source, same_name):
+    for shared_key_of in (same_message, same_source, same_stack, same_name):
         shared = {block: key for block in blocks if (key := shared_key_of(block))}
         spread = Counter(key for key, _ in {(shared[block], keys[block]) for block in shared})
         keys |= {it: key for it, key in shared.items() if spread[key] >= weights.MANY_PLACES}
@@ -73,6 +73,12 @@ def same_source(block: Block) -> Hashable:
     """Tests that make one check with different values, each on a line of its own."""
     pointed = [row.body for row in block.rows if row.mark is Mark.POINTED]
     return (error_of(block), without_values(pointed[-1])) if block.is_test and pointed else None
+
+
+def same_stack(block: Block) -> Hashable:
+    """Tests that fail deep in the same calls, each from a line of its own."""
+    calls = tuple(templates.numberless(row.body) for row in block.frames)
+    return block.is_test and len(calls) > 2 and (error_of(block), calls)
 
 
 def same_name(block: Block) -> Hashable:
@@ -137,8 +143,10 @@ def most_distinct_first(causes: list[Cause]) -> Iterator[tuple[Block, Cause, flo
 
 def features(block: Block) -> set[str]:
     said = block.said[:1000]
+    name = block.name.partition(" (")[0]
     pointed = [row.body for row in block.rows if row.mark is Mark.POINTED][-1:]
     return {
         *FEATURE.findall(" ".join([said, *pointed]) if VAGUE.fullmatch(said) else said),
+        *FEATURE.findall(name),
         *block.rules,
     }

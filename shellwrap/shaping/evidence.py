@@ -83,7 +83,9 @@ def unit_of(block: Block, count: int) -> str:
 
 
 def last_shown(block: Block) -> Line:
-    shown = [row.line for row in block.rows if row.line.shown is not None and row.body]
+    shown = [
+        row.line for row in block.rows if row.line.shown is not None and row.mark is not Mark.BLANK
+    ]
     return shown[-1] if shown else block.lead.line
 
 

@@ -21,7 +21,7 @@ def gist(block: Block) -> list[Row]:
     heading = [block.heading] if block.heading else []
     values = block.changes[:2] if block.is_test else []
     fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:] * block.is_test
-    named = block.rows[1:2] if block.lead.name not in block.lead.body else []
+    named = block.rows[1 : 1 + block.lead.name_lines]
     return [*heading, block.lead, *named, *block.message, *values, *fault, *block.frames[:1]]
 
 

@@ -28,7 +28,7 @@ def close_small_gaps(lines: list[Line], is_tight: bool = False) -> None:
         cost = size(gap[: 4 * weights.LEAST_GAP + 1])
         is_routine = any(line.reason in ROUTINE or line.reason is Why.SAME_CAUSE for line in worded)
         is_short = len(worded) < weights.LEAST_GAP and not is_routine and cost < weights.COSTLY_GAP
-        is_cheap = cost < weights.LEAST_ROUTINE_GAP
+        is_cheap = cost < weights.LEAST_ROUTINE_GAP * (2 if len(gap) == 1 else 1)
         if (is_cheap or (is_short and not is_tight)) and len(gap) <= 4 * weights.LEAST_GAP:
             keep_all(gap, Why.SMALL_GAP)
 

@@ -19,6 +19,7 @@ NAMED = (
     Why.SAME_CAUSE,
     Why.MARKUP,
 )  # a marker says these
+COUNTED = (Why.ALIKE, Why.SAME_CAUSE)
 
 
 class Page:
@@ -31,6 +32,7 @@ class Page:
         self.stored = stored
         self.start = 1  # the first line that is neither shown nor marked yet
         self.notes: list[str] = []
+        self.count = ""  # the note under the last line, which a gap's marker can take in
         self.left_out: list[Line] = []  # those of the open gap that are at hand
         self.is_counting = True  # the marker that stands for counted lines is on the page
         for line in lines:
@@ -53,6 +55,7 @@ class Page:
         self.parts += filter(None, [line.heading])
         if line.shown is not None:
             self.parts += [line.shown, f"[{line.note}]"] if line.note else [line.shown]
+            self.count = line.note
         if line.shown is None or line.partial:
             self.leave_out(line.number, line.number)
         self.start = line.number + 1
@@ -60,12 +63,14 @@ class Page:
     def close_gap(self, end: int) -> None:
         if self.start <= end:
             span = f"{self.start}-{end}" if self.start < end else f"{end}"
+            if self.count and self.left_out and self.left_out[-1].reason in COUNTED:
+                self.notes.insert(0, self.parts.pop()[1:-1])
             self.notes = self.notes or contents(self.left_out, end - self.start + 1)
             if end > self.stored:
                 self.notes.append(f"not stored past line {self.stored}")
             self.parts.append(f"[cut {span}{': ' * bool(self.notes)}{'; '.join(self.notes)}]")
             self.leave_out(self.start, end)
-        self.notes, self.left_out = [], []
+        self.notes, self.left_out, self.count = [], [], ""
 
     def leave_out(self, start: int, end: int) -> None:
         if self.gaps and self.gaps[-1][1] + 1 >= start:

@@ -86,7 +86,7 @@ def select_with_evidence(
     if failed and (found or is_work) and is_job_log(rest, is_work):
         passages.select(rows, found, job.budget_or(weights.PASSAGES))
         wanted = job.profiles.forms()["keep"]
-        keep_all([row.line for row in rest if wanted(row.body)][:100], Why.KEEP)
+        keep_all([row.line for row in rest[-1000:] if wanted(row.body)][-60:], Why.KEEP)
         return
     is_aside = not failed and (is_work or size_of(rest) > weights.WHOLE_ANSWER)
     has_tests = any(row.mark in (Mark.PASS, Mark.TITLE) for row in rows)
@@ -152,7 +152,7 @@ def keep_landmarks(rows: list[Row], job: Job) -> None:
         row.line.worth = Worth.VERDICT
     if job.is_live:
         ready = [row for row in rows if marks.READY.search(row.body.lower())]
-        latest = {templates.skeleton(it.body): it for it in ready if it.mark is not Mark.PASS}
+        latest = {templates.skeleton(it.body): it for it in ready if it.mark not in routine.REASONS}
         keep_all([row.line for row in latest.values() if row.line.shown is None][-5:], Why.READY)
 
 

@@ -39,7 +39,9 @@ def mark_passing_groups(rows: list[Row], forms: Forms) -> None:
         if row.mark in TEXT and below and below.mark is Mark.PASS:
             is_group = 0 < row.indent < below.indent or forms["group"](row.body)
             row.mark = Mark.PASS if is_group else row.mark
-        if is_listing and row.indent and row.mark in (*TEXT, Mark.ERROR):
+        if below and below.mark in (Mark.PASS, Mark.VERDICT) and forms["skipped"](row.body):
+            row.mark = Mark.PASS
+        elif is_listing and row.indent and row.mark in (*TEXT, Mark.ERROR):
             row.mark = Mark.PASS
         elif (
             is_listing

@@ -22,7 +22,7 @@ VARYING = b"0123456789abcdef"
 class Row:
     """A line of a report, with what its text says."""
 
-    __slots__ = ("body", "indent", "line", "mark", "name", "said", "sample")
+    __slots__ = ("body", "indent", "line", "mark", "name", "name_lines", "said", "sample")
 
     def __init__(self, line: Line, body: str, sample: str, mark: Mark) -> None:
         self.line = line
@@ -30,6 +30,7 @@ class Row:
         self.sample = sample  # a line of the same form
         self.mark = mark
         self.name = self.said = ""  # of a failed test: its name, and a message on the same line
+        self.name_lines = 0  # how many lines after it complete the name
         self.indent = len(body) - len(body.lstrip())
 
 

@@ -25,7 +25,9 @@ def settle(rows: list[Row], forms: Forms) -> None:
         elif forms["rule"](row.body) and rows[at + 1 :] and rows[at + 1].mark is Mark.FRAME:
             row.mark = Mark.ERROR  # or before its rule
         elif not read_name(row, forms["title"](row.body)) and rows[at + 1 :]:
-            row.name = cleaned(rows[at + 1].body)
+            row.name, row.name_lines = cleaned(rows[at + 1].body), 1
+        elif row.body.lstrip()[:1].isdigit():
+            read_nested_name(row, rows[at + 1 : at + 6])
     if names := {row.name for row in rows if row.mark is Mark.TITLE}:
         mark_named_again(rows, names - {""}, forms)
     elif not any(row.mark is Mark.PASS for row in rows):  # a list of tests, none of which ran
@@ -38,6 +40,16 @@ def read_name(row: Row, found: re.Match[str] | None) -> str:
         row.name = cleaned(found[found.lastindex]) if found.lastindex else ""
         row.said = row.body[found.end() :]
     return row.name
+
+
+def read_nested_name(title: Row, below: list[Row]) -> None:
+    """A numbered title may name only a group, with the test's name ever deeper under it."""
+    for count, (outer, row) in enumerate(pairwise([title, *below]), 1):
+        if row.indent <= outer.indent + (count == 1) * 3 or row.mark not in TEXT:
+            return
+        if row.body.endswith(":"):
+            title.name, title.name_lines = cleaned(row.body), count
+            return
 
 
 def cleaned(name: str) -> str:

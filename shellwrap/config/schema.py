@@ -191,9 +191,9 @@ PROFILE_KEYS: dict[str, Check] = {
     "examples": list_of(EXAMPLE),
 }
 FORMS = (
-    *("prefix", "logged", "progress", "passed", "started", "skipped", "group", "after_list", "verdict"),
-    *("section", "title", "message", "error", "finding", "rule", "heading", "note", "trace"),
-    *("chained", "frame", "library", "quoting", "source", "pointed"),
+    *("prefix", "logged", "progress", "passed", "started", "skipped", "group", "after_list"),
+    *("verdict", "section", "title", "message", "error", "finding", "rule", "heading", "note"),
+    *("trace", "chained", "frame", "library", "quoting", "source", "pointed"),
 )
 PROFILE = table(PROFILE_KEYS)
 SHIPPED_PROFILE = table(PROFILE_KEYS | {"forms": table(dict.fromkeys(FORMS, TEXTS))})

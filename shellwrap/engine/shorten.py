@@ -64,9 +64,10 @@ def shorten(
     """`exit_code` is None while the command runs. `notes` are lines of ours, which stand before
     the footer. A Segment is text that was taken in piece by piece."""
     segment = text if isinstance(text, Segment) else Segment.of(text, request)
-    if segment.size < SHORT:
+    earlier = earlier or Earlier()
+    if earlier.size + segment.size < SHORT or not segment.size:
         return whole(bytes(segment.held), notes)
-    selection = Selection(segment, request, exit_code, earlier or Earlier())
+    selection = Selection(segment, request, exit_code, earlier)
     shortened = selection.shorten(notes)
     if not shortened:
         return whole(text if isinstance(text, bytes) else b"".join(segment.unshaped()), notes)

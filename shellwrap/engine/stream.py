@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from shellwrap.request import Request
 
 MAX_IMAGE = 20 * 1024**2  # bytes
+LEAST_DEFERRED = 300  # bytes, so that a note costs less than what it stands for
 SLOW_TO_LOAD = (
     *("re", "shellwrap.shaping.forms", "shellwrap.shaping.report", "shellwrap.engine.shorten"),
     *("shellwrap.shaping.passages", "shellwrap.engine.pace", "shellwrap.shaping.repeats"),
@@ -145,10 +146,13 @@ class Stream:
         if not (may_defer and self.defer()):
             self.show(None, b"")
 
+    def is_short(self) -> bool:
+        return self.printer.size + self.segment.size < SHORT
+
     def defer(self) -> bool:
         """A test run's failures can be grouped only if it is not cut into segments."""
         since, size = self.deferred or (time.monotonic(), 0)
-        if self.segment.size < SHORT or self.segment.size == size:
+        if self.is_short() or self.segment.size < LEAST_DEFERRED or self.segment.size == size:
             return bool(size)
         try:
             from shellwrap.engine.shorten import progress_note
@@ -183,7 +187,7 @@ class Stream:
 
     def show(self, exit_code: int | None, notes: bytes) -> None:
         text, self.shortened = bytes(self.segment.held), None
-        if self.segment.size >= SHORT:
+        if self.segment.size and not self.is_short():
             try:
                 text, notes = self.shape(exit_code, notes), b""
             except Exception:

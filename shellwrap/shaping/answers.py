@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, zip_longest
 
@@ -136,18 +136,24 @@ def count_crowd(crowd: list[Row]) -> None:
 
 
 def kinds_of(rows: list[Row]) -> list[list[Row]]:
-    """Rows by their template, or failing that by their first word. Free text has no kinds."""
-    bodies = [row.sample for row in rows]
-    for keys_of in (templates.stems, templates.families, templates.first_words):
-        kinds = defaultdict(list)
-        for row, key in zip(rows, keys_of(bodies), strict=True):
-            kinds[key].append(row)
-        common = Counter({key: count_of(kind) for key, kind in kinds.items()})
-        counts = [count for _, count in common.most_common(weights.MOST_KINDS)]
-        is_apt = len(kinds) > 3 or keys_of is not templates.stems
-        if is_apt and sum(count for count in counts if count > 2) >= 0.9 * common.total():
-            return sorted(kinds.values(), key=len)
-    return []
+    """Names by their stem, and other rows by their template, or failing that by their first word.
+    Free text has no kinds."""
+    stems = grouped(rows, templates.stems([row.body for row in rows]))
+    if len(stems) > 3:
+        return stems
+    samples = [row.sample for row in rows]
+    by_template = grouped(rows, templates.families(samples))
+    return by_template or grouped(rows, templates.first_words(samples))
+
+
+def grouped(rows: list[Row], keys: list[str]) -> list[list[Row]]:
+    """The rarest first. Empty unless a few keys account for nearly all rows."""
+    kinds = defaultdict(list)
+    for row, key in zip(rows, keys, strict=True):
+        kinds[key].append(row)
+    counts = sorted(map(count_of, kinds.values()), reverse=True)
+    common = sum(count for count in counts[: weights.MOST_KINDS] if count > 2)
+    return sorted(kinds.values(), key=len) if common >= 0.9 * sum(counts) else []
 
 
 def odd_rows(crowd: list[Row]) -> list[Row]:

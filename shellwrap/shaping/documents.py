@@ -105,11 +105,10 @@ def cuts_within(text: str, start: int, budget: int, depth: int) -> Iterator[Cut]
     is_array = text[start] == "["
     is_table = is_array or (len(members) > 50 and all(text[m.value_start] == "{" for m in members))
     unwanted = [not is_array and is_filler(member, text) for member in members]
-    if is_table and len(members) >= records.MIN_RECORDS:
-        if tokens(text[start : members[-1].end]) > budget and (
-            chosen := sample(text, members, budget)
-        ):
-            unwanted = [member not in chosen for member in members]
+    is_many = is_table and len(members) >= records.MIN_RECORDS
+    is_long = is_many and tokens(text[start : members[-1].end]) > budget
+    if chosen := sample(text, members, budget) if is_long else None:
+        unwanted = [member not in chosen for member in members]
     unit = f"of {len(members)} items" if is_table else "keys with no value or only a link"
     cuts = list(runs(members, unwanted, unit if is_table else ""))
     yield from cuts

@@ -49,7 +49,9 @@ def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
         spent += is_example * min(len(cause) - 1, weights.CROWD) * 5  # for the list of the others
     shown = [cause for cause in found if cause[0].lead.line.shown is not None]
     for cause in shown:
-        count_alike(cause, weights.NAMES if len(shown) <= weights.CROWD else weights.PLACES)
+        is_bare = cause[0].is_test and not cause[0].has_body  # so the names are all there is
+        room = weights.NAMES if len(shown) <= weights.CROWD else weights.PLACES
+        count_alike(cause, weights.LAST_NAMES if is_bare else room)
     others = [block for cause in found if cause not in shown for block in cause]
     if shown and (others := [block for block in others if block.lead.line.shown is None]):
         count = f"{len(others)} other {unit_of(others[0], len(others))}"

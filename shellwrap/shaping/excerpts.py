@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from shellwrap.shaping import marks, weights
 from shellwrap.shaping.blocks import Block, is_change
-from shellwrap.shaping.lines import MARKER_TOKENS, Why, Worth, tokens
+from shellwrap.shaping.lines import MARKER_TOKENS, ROUTINE, Why, Worth, tokens
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.routine import REASONS
 from shellwrap.shaping.rows import Row, size_of
 
 INNER_FRAMES, OUTER_FRAMES = 5, 2
@@ -26,13 +25,13 @@ def gist(block: Block) -> list[Row]:
 
 
 def in_full(block: Block, allowance: int) -> list[Row]:
-    own = [row for row in block.rows if row.mark not in REASONS]
+    own = [row for row in block.rows if row.line.reason not in ROUTINE]
     if size_of(own) <= min(allowance, weights.WHOLE_CAUSE):
         return [*gist(block), *own]
     chosen = dict.fromkeys(gist(block))
     allowance -= sum(map(cost, chosen))
     for row in by_importance(block):
-        if row not in chosen and row.mark not in REASONS:
+        if row not in chosen and row.line.reason not in ROUTINE:
             allowance -= cost(row)
             if allowance < 0:
                 break

@@ -19,8 +19,9 @@ LAST_VERDICTS = 12
 def select(lines: list[Line], job: Job) -> None:
     rows = read_rows(lines, job.profiles)
     has_verdict = any(row.mark is Mark.VERDICT for row in rows)
-    failed = job.failed or reports_failure(rows)
-    is_work = routine.signs_of_work(rows) >= weights.LEAST_SIGNS and (has_verdict or failed)
+    has_signs = routine.signs_of_work(rows) >= weights.LEAST_SIGNS
+    failed = job.failed or reports_failure(rows, has_signs)
+    is_work = has_signs and (has_verdict or failed)
     others = leave_out_routine(rows, job, has_verdict)
     is_long = size_of(others) > job.budget_or(weights.WHOLE_ANSWER)
     if failed or has_verdict or is_long:
@@ -42,8 +43,10 @@ def select(lines: list[Line], job: Job) -> None:
             line.shown = RULER.sub(lambda ruler: ruler[1] * 3, line.shown.rstrip())
 
 
-def reports_failure(rows: list[Row]) -> bool:
+def reports_failure(rows: list[Row], has_signs: bool) -> bool:
     """A pipe or a later command may hide a failed run's status."""
+    if has_signs and any(row.mark is Mark.TITLE for row in rows):
+        return True
     return any(row.mark is Mark.VERDICT and FAILING.search(row.body) for row in rows)
 
 

@@ -31,32 +31,25 @@ def signs_of_work(rows: list[Row]) -> int:
 
 
 def mark_passing_groups(rows: list[Row], forms: Forms) -> None:
-    """The name of a group of tests passes with them, and so do tests that are listed by name.
-    Both are indented, unlike what a test prints."""
+    """The name of a group of tests passes with them, and so do tests that are listed by name."""
     below: Row | None = None
     is_listing = False
     for row in reversed([row for row in rows if row.body]):
-        if row.mark in TEXT and below and below.mark is Mark.PASS:
-            is_group = 0 < row.indent < below.indent or forms["group"](row.body)
-            row.mark = Mark.PASS if is_group else row.mark
-        if below and below.mark in (Mark.PASS, Mark.VERDICT) and forms["skipped"](row.body):
+        is_listed = is_listing and row.mark in (*TEXT, Mark.ERROR)
+        is_listed &= bool(row.indent or (below and below.mark is Mark.PASS and below.indent))
+        if is_listed or (below and row.mark in TEXT and passes_with(row, below, forms)):
             row.mark = Mark.PASS
-        elif is_listing and row.indent and row.mark in (*TEXT, Mark.ERROR):
-            row.mark = Mark.PASS
-        elif (
-            is_listing
-            and not row.indent
-            and row.mark is Mark.PLAIN
-            and below
-            and below.mark is Mark.PASS
-            and below.indent
-        ):
-            row.mark = Mark.PASS
-        elif forms["after_list"](row.body):
-            is_listing = True
         elif row.mark in (Mark.FRAME, Mark.VERDICT):
             is_listing = False
+        is_listing |= bool(forms["after_list"](row.body))
         below = row
+
+
+def passes_with(row: Row, below: Row, forms: Forms) -> bool:
+    """A group's name is indented, unlike what a test prints."""
+    if below.mark is Mark.PASS and (0 < row.indent < below.indent or forms["group"](row.body)):
+        return True
+    return below.mark in (Mark.PASS, Mark.VERDICT) and bool(forms["skipped"](row.body))
 
 
 def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:

@@ -89,7 +89,7 @@ def without_prefix(text: str, forms: Forms) -> str:
 
 def task_labels(bodies: list[str], forms: Forms) -> set[str]:
     """A label is a prefix if it also stands before blank or indented lines, as no message does."""
-    counts, bare = Counter[str](), set()
+    counts, bare = Counter[str](), set[str]()
     for body, count in Counter(bodies).items():
         if found := TASK_LABEL.match(body):
             counts[found[0].rstrip()] += count

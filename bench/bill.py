@@ -163,11 +163,14 @@ def main():
     results = {}
     for agent in args.agent or MODELS["now"]:
         chosen = [it for it in conversations if it["agent"] == agent]
-        chosen = chosen if args.half is None else chosen[args.half :: 2]
-        rows = sorted((measure(it, args.models, config) for it in chosen), key=saved)
+        numbered = [(n, it) for n, it in enumerate(chosen) if args.half in (None, n % 2)]
+        rows = [measure(it, args.models, config) | {"number": n} for n, it in numbered]
+        rows.sort(key=saved)
         results[agent] = figures(rows)
         if not args.json:
             print(agent, *(f"{key}={n and round(n, 3)}" for key, n in results[agent].items()))
+            halves = ([it for it in rows if it["number"] % 2 == half] for half in (0, 1))
+            print("  saved by half:", *(f"{figures(it)['saved']:.3f}" for it in halves if it))
             for row in rows[: args.worst]:
                 print(f"  {row['id']} {saved(row):.3f}, {row['plain_calls']} calls")
     if args.json:

@@ -93,9 +93,7 @@ class Arrivals:
         if not piece.call:
             return entry
         ask = self.ask(piece)
-        entry.life, entry.is_read = ask.life, bool(tools.FILE.search(" ".join(ask.files_read())))
-        entry.is_skill = ask.is_skill
-        entry.files = [*map(repeats.checksum, tools.files_named(piece.call))]
+        entry.life, entry.is_skill = ask.life, ask.is_skill
         entry.subject, entry.labels = repeats.checksum(ask.command), folds.labels_of(ask.names)
         return entry
 

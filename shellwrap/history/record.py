@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from shellwrap.store import bounds, folder
@@ -17,7 +17,7 @@ PART = "histories"
 class Entry:
     """One piece of text. The client keeps the original, so that is never written here."""
 
-    born: int  # the call that first carried it
+    born: int = 0  # the call that first carried it
     sent: str | None = None  # in its place; None for the original
     clean: str | None = None  # the original, masked and rendered; its secrets may be gone from disk
     is_foreign: bool = False  # sent without us, and so never masked
@@ -26,8 +26,6 @@ class Entry:
     life: int = 0  # in multiples of keep_calls; 0 for what never becomes a stub
     subject: int = 0  # a checksum of the command, equal for a repeat
     labels: list[int] = field(default_factory=list)  # checksums of the names that folds give it
-    files: list[int] = field(default_factory=list)  # checksums of the names that its call gives
-    is_read: bool = False
     is_skill: bool = False  # lasts until the user's next request, whatever its life
     session: str = ""  # under which its command runs on
     showing: dict[str, Any] | None = None
@@ -122,6 +120,11 @@ class Record:
         self.changed.clear()
 
 
+def known(kind: type, values: dict[str, Any]) -> dict[str, Any]:
+    """A record outlives releases, whose fields may differ."""
+    return {it.name: values[it.name] for it in fields(kind) if it.name in values}
+
+
 def load(path: str) -> Record:
     record = Record(*os.path.basename(path).split(".", 1))
     try:
@@ -132,8 +135,8 @@ def load(path: str) -> Record:
     for line in lines:
         try:
             state, entries = json.loads(line)
-            record.entries |= {key: Entry(**{"born": 0} | it) for key, it in entries.items()}
-            record.state = State(**state)
+            record.entries |= {key: Entry(**known(Entry, it)) for key, it in entries.items()}
+            record.state = State(**known(State, state))
         except (ValueError, TypeError, AttributeError):
             continue
     return record

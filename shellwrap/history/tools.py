@@ -45,9 +45,6 @@ OWN_CALL = re.compile(r"(?i)\bshellwrap(?:=off| +(?:recall|read|shape|run)\b| +-
 RECALL = re.compile(r"shellwrap(?: +|__?|\.)recall\b")
 # Parsing each command of a long history would be slow, and a wrong guess only changes its life.
 READER = re.compile(rf"(?<![\w-])(?:{'|'.join(having('reads'))}) ((?:'[^']*'|[^;&|\n])*)")
-FILE = re.compile(r"(?<![\w.-])[\w.-]{1,80}\.[A-Za-z]{1,6}\b")
-PATCHED = re.compile(r"\*\*\* \w+ File: ([^\n\\]*)")
-MAX_NAMING, MAX_FILES = 2_000, 20  # characters of a call, and names in them
 MARKUP = re.compile(r'\s*(?:<[!?a-zA-Z]|\{|\[\s*[{"])')
 PREFIX = re.compile(r"^\s*(?:\S*/)?shellwrap +")
 
@@ -83,20 +80,14 @@ class Ask(NamedTuple):
     @property
     def life(self) -> int:
         """In multiples of keep_calls. Instructions, and what the agent has asked back, stay."""
-        names = " ".join(self.files_read()).lower()
-        if (
-            self.kind is Kind.VOICE
-            or self.is_recall
-            or any(it in names for it in INSTRUCTION_FILES)
-        ):
+        if self.kind is Kind.VOICE or self.is_recall or self.instruction_files():
             return 0
         return REPORT_LIFE if self.kind is Kind.REPORT else 1
 
     @property
     def is_skill(self) -> bool:
         """Codex tells its model not to carry a skill over into the user's next request."""
-        names = " ".join(self.files_read()).lower()
-        return [it for it in INSTRUCTION_FILES if it in names] == ["skill.md"]
+        return self.instruction_files() == ["skill.md"]
 
     def command_for(self, output: str) -> str:
         """Prose that was asked for comes whole, up to the cap. A page's markup or data is none."""
@@ -104,17 +95,11 @@ class Ask(NamedTuple):
         is_whole = is_prose and len(output) <= DEFAULT_CAP
         return AS_ASKED + shlex.quote(self.command) if is_whole else self.command
 
-    def files_read(self) -> list[str]:
-        if self.kind is Kind.READ:
-            return [self.path]
-        return READER.findall(self.command) if self.kind is Kind.SHELL else []
-
-
-def files_named(call: ToolCall) -> list[str]:
-    """Of a patch or an edit, only the files that it changes."""
-    given = arguments_of(call)
-    text = str(first_of(given, PATHS) or first_of(given, ("command", "cmd")) or call.input)
-    return FILE.findall(" ".join(PATCHED.findall(text)) or text[:MAX_NAMING])[:MAX_FILES]
+    def instruction_files(self) -> list[str]:
+        """Those that it reads."""
+        is_reader = self.kind in (Kind.READ, Kind.SHELL)
+        operands = " ".join(READER.findall(self.command) if is_reader else ()).lower()
+        return [name for name in INSTRUCTION_FILES if name in operands]
 
 
 def can_recall(tool_names: set[str]) -> bool:

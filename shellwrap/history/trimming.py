@@ -19,7 +19,6 @@ LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
 LEAST_PINNED = 4_000  # tokens that a marker of ours must keep cached
 CHARACTERS = 4  # to a token
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
-IN_USE = 8  # calls for which a file that one of them names is taken to be worked on
 GRACE = 4  # calls for which a result pays no rent
 HORIZON = 40  # calls over which batches that are due are compared
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
@@ -100,15 +99,11 @@ class Plan:
     def stale(self, can_recall: bool) -> dict[str, float]:
         """The tokens that a stub would free of each."""
         found = {}
-        recent = (it for it in self.results if self.age(it) < IN_USE)
-        in_use = {file for piece in recent for file in self.entries[piece.key].files}
         for piece in self.results:
             entry = self.entries[piece.key]
             worth = stubs.worth(entry.tokens)
             if entry.trimmed or (worth < LEAST_RESULT and not entry.sources):
                 continue  # a fold goes however short it is, or its source could never go
-            if entry.is_read and not self.is_forced and not in_use.isdisjoint(entry.files):
-                continue  # an edit is likely to quote it
             is_had_again = can_recall or (piece.call and tools.is_safe_to_repeat(piece.call.name))
             if is_had_again and self.is_old(piece):
                 found[piece.key] = self.scale * worth

@@ -118,14 +118,16 @@ def test_a_request_with_four_markers_gets_no_fifth():
         assert json.dumps(talk.sent).count("cache_control") == 4
 
 
-def test_instructions_recalls_and_the_file_being_edited_are_not_trimmed():
+def test_instructions_recalls_and_the_users_answers_are_not_trimmed():
     talk = Talk()
     talk.run("sed -n 1,300p skills/ship/SKILL.md", code(91))
     talk.run("shellwrap recall 123456789012", code(92))
     talk.call("AskUserQuestion", {}, code(93))
-    talk.call("Read", {"file_path": "src/hot.py"}, numbered(code(94)))
-    talk.read(12)
-    talk.call("Edit", {"file_path": "src/hot.py", "old_string": "a"}, "Done.", after=EXPIRED)
+    talk.call("Read", {"file_path": "my app/CLAUDE.md"}, numbered(code(94)))
+    talk.call("Agent", {"prompt": "find out"}, code(95))
+    talk.read(12, after=EXPIRED)
+    assert min(talk.stubs()) == 5
+    talk.read(13, after=EXPIRED)
     assert min(talk.stubs()) == 4
 
 

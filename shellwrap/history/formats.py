@@ -258,12 +258,13 @@ def encode(text: str) -> bytes:
 
 def with_values(request: Json, values: list[tuple[Path, Any]]) -> Json:
     """A copy that shares all that is unchanged; with no values, the request itself."""
-    copies: dict[Path, Any] = {(): request.copy()} if values else {(): request}
+    changed, copied = request.copy() if values else request, set()
     for path, value in values:
-        for depth in range(1, len(path)):
-            if path[:depth] not in copies:
-                parent, step = copies[path[: depth - 1]], path[depth - 1]
-                copies[path[:depth]] = parent[step] = parent[step].copy()
-        copies[path[:-1]][path[-1]] = value
-    changed: Json = copies[()]
+        holder: Any = changed
+        for step in path[:-1]:
+            if id(holder[step]) not in copied:
+                holder[step] = holder[step].copy()
+                copied.add(id(holder[step]))
+            holder = holder[step]
+        holder[path[-1]] = value
     return changed

@@ -64,7 +64,7 @@ class Rewriting:
             entry = self.record.entries.get(piece.key)
             if not entry:
                 self.record.put(piece.key, self.first_sight(piece, may_shape))
-            elif not entry.trimmed and not all(key in self.seen for key in entry.sources):
+            elif entry.sources and not entry.trimmed and not self.seen.keys() >= {*entry.sources}:
                 self.record.put(piece.key, self.without_folds(piece, entry))
             elif self.record.is_resumed and (entry.runs or entry.stub):
                 with suppress(Exception):
@@ -210,11 +210,13 @@ class Rewriting:
         pending, calls = self.pending, self.state.calls
         for piece in self.context.pieces:
             entry = self.record.entries[piece.key]
-            freed = entry.freed * (not self.is_checked and (clears or bool(entry.stub)))
+            is_out = entry.trimmed and not self.is_checked and (clears or entry.stub)
+            freed = entry.freed if is_out else 0
             pending.estimated += entry.tokens - freed
             pending.spared += entry.spared + freed
-            pending.trimmed += entry.trimmed == calls
-            pending.freed += freed * (entry.trimmed == calls)
+            if entry.trimmed == calls:
+                pending.trimmed += 1
+                pending.freed += freed
             if entry.born == calls:
                 self.count_new(piece, entry)
         if not self.context.turns:

@@ -118,9 +118,19 @@ def is_secret_word(word: str) -> bool:
     return word in SECRET_WORDS or (word.endswith(SECRET_ENDINGS) and word not in FALSE_FRIENDS)
 
 
+MAX_JUDGED = 1_000
+judged_keys: dict[str, bool] = {}  # functools is too slow to load
+
+
 def names_secret(key: str) -> bool:
+    """Remembers, since the proxy asks this of each variable for each result."""
+    if key in judged_keys:
+        return judged_keys[key]
     words = words_of(key)
-    return any(map(is_secret_word, words)) and words[-1] not in DESCRIPTIVE_WORDS
+    is_secret = any(map(is_secret_word, words)) and words[-1] not in DESCRIPTIVE_WORDS
+    if len(judged_keys) < MAX_JUDGED:
+        judged_keys[key] = is_secret
+    return is_secret
 
 
 def is_placeholder(value: str) -> bool:

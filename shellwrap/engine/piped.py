@@ -23,6 +23,9 @@ NO_TERMINAL = {"term=dumb", "shellwrap=off"}
 VIM = {"vi", "vim", "view", "vimdiff"}
 KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 COMMAND_ENDS = {ord(mark): "\n" for mark in ";&()`"} | {ord("|"): "\n|"}
+TESTS = {"test", "[", "[["}
+IDLE = {*TESTS, "echo", "printf", "true", "false", "fi"}  # a line of these only asks
+INTERPRETED = (".py", ".rb", ".pl", ".php")
 MAX_COMMANDS = 64  # that are looked up; a longer command line is a script
 MAX_SCRIPT = 8192  # bytes; a longer one is more than a launcher
 
@@ -41,7 +44,22 @@ def wants_terminal(request: Request, hosted: bool) -> bool:
         return False
     if profiles.names_program(found, parts) or matches(request.command, parts):
         return False
+    if ("-t" in found and works_by_terminal(request.command)) or defers_to_person(request.command):
+        return False
     return not runs_script_or_search(request.command, request.cwd or "", parts)
+
+
+def works_by_terminal(command: str) -> bool:
+    """Whether `[ -t 1 ]` may decide on some work."""
+    calls = [call for _, call in commands(command)]
+    is_tested = any(call[0] in TESTS and "-t" in call for call in calls)
+    return is_tested and not all(call[0] in IDLE for call in calls)
+
+
+def defers_to_person(code: str) -> bool:
+    """Whether a program in another language may prompt on a terminal, or start a script."""
+    prompts = any(call in code for call in ("input(", "confirm(", "getpass(", "readline("))
+    return (prompts and "isatty" in code) or '.sh"' in code or ".sh'" in code
 
 
 def opens_editor(command: str, found: list[str]) -> bool:
@@ -83,6 +101,9 @@ def runs_script_or_search(command: str, folder: str, parts: list[Part]) -> bool:
         is_sourced = program in ("source", ".") and bool(arguments)
         if not is_sourced and any(word.endswith(".sh") for word in arguments):
             return True  # behind a launcher that we don't know
+        sources = [os.path.join(folder, word) for word in arguments if word.endswith(INTERPRETED)]
+        if sources and defers_to_person(start_of(sources[0])):
+            return True
         name = os.path.expanduser(arguments[0] if is_sourced else program)
         path = os.path.join(folder, name) if is_sourced or "/" in name else name
         if path not in seen and (len(seen) >= MAX_COMMANDS or is_script(path, is_sourced, parts)):
@@ -109,23 +130,30 @@ def is_script(name: str, is_sourced: bool, parts: list[Part]) -> bool:
     path = name if "/" in name else shells.which(name)
     if path is None:
         return False  # a builtin, or quoted text
-    try:
-        if not os.path.isfile(path):
-            return True  # the command may write it first
-        with open(path, "rb") as file:
-            start = file.read(MAX_SCRIPT)
-    except OSError:
-        return False
-    lines = [line.strip() for line in os.fsdecode(start).strip().split("\n")]
-    if start.startswith(b"#!") and not is_sourced:
+    if not os.path.isfile(path):
+        return True  # the command may write it first
+    start = start_of(path)
+    lines = [line.strip() for line in start.strip().split("\n")]
+    if start.startswith("#!") and not is_sourced:
         if not any(os.path.basename(word) in SHELLS for word in lines[0].split()):
-            return profiles.names_program(lines[0].split(), parts)
-    elif b"\0" in start:
+            return profiles.names_program(lines[0].split(), parts) or defers_to_person(start)
+    elif "\0" in start or not start:
         return False
     if len(start) == MAX_SCRIPT or not (is_sourced or lines[-1].startswith("exec ")):
         return True
     found = words("\n".join(line for line in lines if not line.startswith("#")))
     return "-t" in found or any(map(is_script_name, found)) or profiles.names_program(found, parts)
+
+
+def start_of(path: str) -> str:
+    """A character for each byte; none if it is no readable file."""
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(MAX_SCRIPT).decode("latin-1")
+    except OSError:
+        pass
+    return ""
 
 
 def is_script_name(word: str) -> bool:

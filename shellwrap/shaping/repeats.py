@@ -54,8 +54,9 @@ def line_numbers(lines: list[Line], command: str) -> list[re.Match[str] | None]:
 
 
 def keys_of(lines: list[Line], numbers: list[re.Match[str] | None]) -> list[int]:
+    """A clipped line is the same only if both its text and the part that is shown are."""
     return [
-        checksum(line.shown or "" if line.partial else line.text[number.end() if number else 0 :])
+        checksum(line.text[number.end() if number else 0 :] + (line.shown or "") * line.partial)
         for line, number in zip(lines, numbers, strict=True)
     ]
 

@@ -114,3 +114,11 @@ def test_text_that_was_never_delivered_was_not_seen(cancel):
             Path("over").touch()
         running.wait()
     assert shell("cat f", env=os.environ | AS_ME).stdout == FILE
+
+
+def test_a_change_in_the_clipped_part_of_a_line_is_a_change():
+    session = shellwrap.Session()
+    for value in ("10", "99"):
+        rows = (f"{line} {'ab cd ' * 300}{value} {'ef gh ' * 300}" for line in LINES[:12])
+        shown = session.shape(joined(rows), command="./export").text
+    assert "chars]" in shown and "as shown before" not in shown

@@ -54,6 +54,8 @@ CASES = [
     (b"a 1\nb 1\ndisk 95% full\n\x1b[2Aa 2\nb 2\n", b"a 1\ndisk 95% full\na 2\nb 2\n"),
     (b"\r1%could not open a\r2%\r3%\n", b"1%could not open a\n3%\n"),
     (b"\r1% refused\r2% refused\r3% refused\r4%\n", b"1% refused\n4%\n"),
+    (b"\rstep 1/3\rrow 7 has no id\rstep 2/3\n", b"row 7 has no id\nstep 2/3\n"),
+    (b"\r1%\r\x1b[Krow 7 has no id\r\x1b[K2%\n", b"row 7 has no id\n2%\n"),
     (b"the total is 12\n\x1b[A\x1b[2K", b"the total is 12\n"),
 ]
 OWN_RETURNS = [
@@ -65,6 +67,12 @@ OWN_RETURNS = [
     b"1\t0.5\r2\t0.7\r3\t0.9\n",
     b"Dear Ann,\r\rThe parcel left today.\rYours, Bo\n",
     b"stat 'a..\r'\n",
+    b"10\r20\r30\r45\n",
+    b"1.5\r2.25\r-3\n",
+    b"10.0.0.1\r10.0.0.2\n",
+    b"Meeting notes\rBudget\n",
+    b"testing\rstaging\rlive\n",
+    b"path C:\bin\bar\n",
     b"room 1\rroom 2\rroom 3\n",
     b"2031-01-05 batch 1\r2031-01-06 batch 2\n",
     b"INFO started\rINFO stopped\n",

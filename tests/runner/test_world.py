@@ -77,6 +77,7 @@ def test_an_agent_that_gave_a_terminal_keeps_one():
         "launcher",
         "cp bin/migrate m.sh; perl -e 'exec qq(./@ARGV)' m.sh",
         "make -s",
+        'eval "$(cat bin/migrate)"',
     ],
 )
 def test_a_script_does_not_take_the_branch_for_a_person(command, first_line):
@@ -84,6 +85,24 @@ def test_a_script_does_not_take_the_branch_for_a_person(command, first_line):
     program("bin/migrate", first_line + ASKS_FIRST)
     program("bin/launcher", "#!/bin/sh\nexec sh bin/migrate\n")
     Path("Makefile").write_text("all:\n\t@bin/migrate\n")
+    assert shell(command).stdout == b"migrated\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ASKS_FIRST,
+        "[[ -t 2 ]] && exit; echo migrated",
+        f"{sys.executable} asks.py",
+        f"{sys.executable} starts.py",
+        "./starts.py",
+        f"{sys.executable} - <<'END'\nimport os; os.system('./m.sh')\nEND",
+    ],
+)
+def test_nor_does_a_command_line_or_a_python_program(command):
+    program("m.sh", ASKS_FIRST)
+    program("asks.py", "import sys\nif sys.stdout.isatty(): input()\nprint('migrated')")
+    program("starts.py", f"#!{sys.executable}\nimport os; os.system('./m.sh')")
     assert shell(command).stdout == b"migrated\n"
 
 

@@ -21,11 +21,12 @@ PROGRESS = re.compile(
     re.IGNORECASE,
 )
 COUNTER = re.compile(
-    r"^[\d\W]+$|[a-z][:=] *\d|\d ?(?:s|sec|[kmg]i?b)\b|ing\b|\b(?:step|epoch|iter\w*|batch|frame"
+    r"[a-z][:=] *\d|\d ?(?:s|sec|[kmg]i?b)\b|ing\b|\b(?:step|epoch|iter\w*|batch|frame"
     r"|progress|count|tick|done|left|elapsed|processed|received|attempt)\b",
     re.IGNORECASE,
 )
 ACTIVITY = re.compile(r"\W*[A-Za-z]+ing\b")
+OUTCOME = re.compile(r"(?i)\W*(?:done|ok|ready|finished|complete|success)")
 RECORD = re.compile(r'\t|[^\d\s][,;|]\S|\d[,;|](?!\d{3}\b)\S|","')
 LABELLED = re.compile(r"[,:] |[A-Za-z] \d|=|%\||\w/s\b")  # as a status line is, and no record
 DATED = re.compile(r"\W?\d{4}-\d\d-\d\d")
@@ -52,6 +53,7 @@ class Judge:
     def __init__(self) -> None:
         self.known: set[Form] = set()  # the rows of the frame before
         self.last_alarm: list[str] = []
+        self.meter: Form = ()  # the frame that was last replaced, if it showed progress
 
     def is_alarm(self, text: str) -> bool:
         """One that a progress line repeats counts once."""
@@ -66,7 +68,11 @@ class Judge:
         old = old[:LONGEST]
         if self.is_alarm(old):
             return False
-        if not (old.strip() and new.strip()):
+        if not old.strip():
+            return True
+        if self.interrupts_meter(old):
+            return False
+        if not new.strip():
             return True
         if RECORD.search(old) and not LABELLED.search(old):
             return False
@@ -78,7 +84,14 @@ class Judge:
             return True
         if form_of(old) == form_of(new):
             return bool(COUNTER.search(old)) and not DATED.match(old)
-        return bool(ACTIVITY.match(old)) and (bool(ACTIVITY.match(new)) or len(old.split()) < 3)
+        activity = ACTIVITY.match(old)
+        return activity is not None and (new.startswith(activity[0]) or bool(OUTCOME.match(new)))
+
+    def interrupts_meter(self, text: str) -> bool:
+        """Whether it follows a frame of progress, and is nothing like one."""
+        before, form = self.meter, form_of(text)
+        self.meter = form if PROGRESS.search(text) else ()
+        return bool(before) and not (self.meter or ACTIVITY.match(text) or is_alike(before, form))
 
     def is_edit(self, old: str, new: str) -> bool:
         """Whether `new` rewrites only the first field of `old`, such as a counter."""

@@ -30,6 +30,11 @@ def parts_of(row: bytes) -> tuple[bytes, str, bytes]:
     return body[:start], decode(body[start:]), row[len(body) :]
 
 
+def is_stray_backspace(before: str, after: str) -> bool:
+    """As `echo` makes of `C:\\bin`. Spinners, counters and bold type put no letter over another."""
+    return after.isalpha() and before != after and (before.isalnum() or before in (":", "."))
+
+
 class Screen:
     def __init__(self) -> None:
         self.released: list[bytes] = []
@@ -45,6 +50,7 @@ class Screen:
         self.moved_since_release = False
         self.covered = ""  # what the row held before the text that is now being printed over it
         self.is_display = False  # more than a carriage return after text has moved the cursor
+        self.has_backed = False  # by one backspace, from the end of the row
         self.returns = 1  # carriage returns in a row, each of which may end a line of a file
         self.pieces = 0  # of this row, that have been kept
         self.erased: list[tuple[int, str]] = []  # by the redraw under way: row number and text
@@ -113,9 +119,12 @@ class Screen:
         if self.line_released:
             self.released.append(data)
             return
+        text = decode(data)
+        if self.has_backed and is_stray_backspace(self.line[-1:], text[0]):
+            text, self.column = "\b" + text, len(self.line)
+        self.has_backed = False
         if self.line and not self.column:
             self.covered, self.line = self.line, ""
-        text = decode(data)
         end = self.column + len(text)
         self.line = self.line[: self.column].ljust(self.column) + text + self.line[end:]
         self.column, self.has_drawn = end, True
@@ -227,6 +236,7 @@ class Screen:
         if action in b"CD\b" and len(self.covered) > len(self.line):  # it leaves the rest alone
             self.line, self.covered = self.line + self.covered[len(self.line) :], ""
         self.uncover()
+        self.has_backed = action == b"\b" and self.column == len(self.line)
         self.returns = 1 if self.column else min(self.returns + 1, ROWS)
         if self.line_released:
             self.moved_since_release |= action not in b"KJs7"

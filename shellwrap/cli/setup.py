@@ -70,7 +70,7 @@ def init(
         install.apply(changes)
     report(changes, dry_run)
     if client and changes and not undo:
-        explain(install.CLIENTS[client], tokens, skills)
+        explain(install.CLIENTS[client], changes, tokens, skills)
     if not changes:
         typer.echo(f"{idle}; nothing was changed.")
     elif client and not dry_run:
@@ -81,7 +81,9 @@ def init(
         typer.echo("\n".join(["", "Left for you:", *(f"  {step}" for step in steps)]))
 
 
-def explain(client: ModuleType, window: int | None, with_skills: bool) -> None:
+def explain(
+    client: ModuleType, changes: list[Change], window: int | None, with_skills: bool
+) -> None:
     from shellwrap.clients.setup.skills import NAMES
     from shellwrap.clients.setup.window import COST
 
@@ -90,7 +92,9 @@ def explain(client: ModuleType, window: int | None, with_skills: bool) -> None:
         typer.echo(
             f"With this window, {client.TITLE} {client.WINDOW.effect.format(window)}.\n{COST}"
         )
-        if os.environ.get(variable := client.WINDOW.overruled_by):
+        variable = client.WINDOW.overruled_by
+        is_in_settings = any(f'"{variable}"' in (change.new or "") for change in changes)
+        if variable and (os.environ.get(variable) or is_in_settings):
             typer.echo(f"Unset {variable}, which overrules it.")
     if with_skills:
         typer.echo(f"Ask the agent for the skill {' or '.join(NAMES)}.")

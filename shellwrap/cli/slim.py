@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -38,7 +39,7 @@ def slim(
     from shellwrap.policy.guard import masker_for
     from shellwrap.policy.rules import Rules
     from shellwrap.policy.wording import refusal
-    from shellwrap.reports.slim import markdown
+    from shellwrap.reports.slim import markdown, patch
     from shellwrap.tokens import estimate
 
     config, folder = load(), working_directory()
@@ -46,7 +47,8 @@ def slim(
         typer.echo(refusal(verdict, str(file)), nl=False)
         raise typer.Exit(REFUSED)
     old = text_of(file)
-    new = markdown.slim(old, level is Level.TERSE)
+    edits = markdown.edits(old, level is Level.TERSE)
+    new = "".join(line for _, line in edits)
     before, after = estimate(old.encode()), estimate(new.encode())
     if after >= before:
         typer.echo(f"[{file}: nothing to save in about {before:,} tokens]")
@@ -55,7 +57,7 @@ def slim(
         install.apply([install.Change(file, old, new, "instructions")])
     else:
         masker = masker_for(config, folder, path=str(file.absolute()))
-        typer.echo(masker.mask(diff(file, old, new)), nl=False)
+        typer.echo(masker.mask(os.fsencode(patch.unified(str(file), edits))), nl=False)
     typer.echo(
         f"[{file}: {'saved' if write else '--write would save'} about {before - after:,} of "
         f"{before:,} tokens ({1 - after / before:.1%})]"
@@ -74,17 +76,3 @@ def text_of(file: Path) -> str:
         return file.read_bytes().decode()
     except UnicodeDecodeError:
         raise ShellwrapError(f"{file}: not UTF-8 text; save it as UTF-8 first") from None
-
-
-def diff(file: Path, old: str, new: str) -> bytes:
-    """In the form that `patch` takes."""
-    import difflib
-    import os
-    from io import BytesIO
-
-    sides, name = [BytesIO(text.encode()).readlines() for text in (old, new)], os.fsencode(file)
-    lines = difflib.diff_bytes(difflib.unified_diff, sides[0], sides[1], name, name, n=1)
-    return b"".join(
-        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
-        for line in lines
-    )

@@ -56,7 +56,7 @@ class Search:
         """`ours` come from the journal. `theirs`, from a transcript, repeat many of those."""
         self.pattern, self.find = pattern, recall.searcher(pattern)
         self.ours, self.theirs = ours, theirs
-        self.config_in = cache(settings.load)
+        self.rules_in = cache(lambda cwd: Rules(settings.load(cwd), cwd))
         self.searched: set[str] = set()  # runs
         self.given: set[tuple[str, bytes]] = set()  # lines, each with its subject or its kind
 
@@ -98,10 +98,9 @@ class Search:
         for source, pieces in parts:
             shown = []
             for number, at, piece in pieces:
-                if is_new(piece):
-                    for _, _, hit in recall.matching([(number, at, piece)], self.find):
-                        shown.append(piece)
-                        yield source, hit
+                if self.find(piece) >= 0 and is_new(piece):
+                    shown.append(piece)
+                    yield source, next(recall.matching([(number, at, piece)], self.find))[2]
             self.note(shown, result, is_copy)
         self.note(likely, result, is_copy)
 
@@ -121,7 +120,7 @@ class Search:
     def guard_for(self, result: Result) -> Guard | None:
         """None if the call would be refused now."""
         cwd = result.cwd if os.path.isdir(result.cwd) else settings.working_directory()
-        rules = Rules(self.config_in(cwd), cwd)
+        rules = self.rules_in(cwd)
         if result.kind == "shell":
             survey = Survey(result.subject, rules)
             return None if check(survey) else Guard(survey)

@@ -129,6 +129,11 @@ def test_a_variable_that_overrules_the_window_is_named(monkeypatch):
     assert "Unset CLAUDE_CODE_AUTO_COMPACT_WINDOW" in init("claude", "--window=200k")
 
 
+def test_so_is_one_in_the_clients_settings():
+    write(CLAUDE, {"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "500000"}})
+    assert "Unset CLAUDE_CODE_AUTO_COMPACT_WINDOW" in init("claude", "--window=200k")
+
+
 def test_codex_gets_its_window_above_every_table():
     write(CODEX, "[tui]\na = 1\n")
     init("codex", "--window=200k")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import call
 
-from shellwrap.reports.slim.markdown import slim
+from shellwrap.reports.slim import markdown, patch
 from shellwrap.tokens import estimate
 
 WORDY = "Please make sure to run the tests in order to catch a regression.\n"
@@ -78,6 +78,10 @@ marks = st.sampled_from(
 levels = st.booleans()
 
 
+def slim(text, terse=False):
+    return "".join(new for _, new in markdown.edits(text, terse))
+
+
 @given(documents, levels)
 @settings(max_examples=120)
 def test_what_must_stay_exact_does(text, terse):
@@ -130,6 +134,8 @@ def test_a_bom_crlf_and_front_matter_stay_and_change_nothing(text, terse, front)
         ("The tests pass. The my_app tests pass.", None, "Tests pass. my_app tests pass."),
         ("- x\n\n<!-- -->\n\n- y\n", None, None),
         ("Plan A and option a or b run twice a day, a few at a time.", None, None),
+        ("$$\nthe  x = a y\n$$\n", None, None),
+        ("**Never do this:**\n\n- Please edit the  lockfile.\n", None, None),
         ("Follow these steps in order to get it right.", None, None),
     ],
 )
@@ -143,6 +149,19 @@ def test_a_repeat_goes_unless_it_is_all_that_a_heading_says_or_leads_in():
     assert slim(f"# A\n\n{said}# B\n\nMore.\n\n{said}").count("Our") == 1
     assert slim(f"# A\n\n{said}# B\n\n{said}").count("Our") == 2
     assert slim(f"{said}{said}- a list\n").count("Our") == 2
+    local = "Run the linter for this package.\n\nMore.\n\n"
+    assert slim(f"# A\n\n{local}# B\n\n{local}").count("linter") == 2
+
+
+@given(st.one_of(documents, st.lists(marks, max_size=30).map("".join)), st.booleans())
+@settings(max_examples=60)
+def test_patch_makes_the_shorter_text_of_any_diff(text, has_bom):
+    text = "\ufeff" * has_bom + text
+    Path("old").write_bytes(text.encode())
+    if (shorter := slim(text, terse=True)) != text:
+        diff = patch.unified("old", markdown.edits(text, terse=True)).encode()
+        subprocess.run(["patch", "--binary", "-sF0", "old"], input=diff, check=True)
+    assert Path("old").read_bytes() == shorter.encode()
 
 
 def test_it_prints_a_patch_and_writes_only_when_told():

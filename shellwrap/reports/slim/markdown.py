@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -26,6 +27,10 @@ OPENS_MANAGED = re.compile(r"(?i)<!--[^>]{0,80}(?<![a-z])(?:begin|start)(?![a-z]
 CLOSES_MANAGED = re.compile(r"(?i)<!--[^>]{0,80}(?<![a-z])end(?![a-z])")
 CELL_PADDING = re.compile(r"(?<=\| ) +|(?<=[^ ] ) +(?=\|)")
 LONG_DASHES = re.compile(r"(?<=---)-+")
+POINTS_NEARBY = re.compile(  # so the same words say something else in another place
+    r"(?i)\b(?:here|above|below|following|th(?:is|ese) (?:package|module|folder|director|file"
+    r"|section|service|component|step|command|script))"
+)
 LISTS = ("bullet_list_open", "ordered_list_open")
 LEAVES = ("paragraph_open", "heading_open", "table_open", "fence", "code_block", "html_block")
 SHORTEST_REPEAT = 6  # words; a shorter paragraph is a label
@@ -38,18 +43,19 @@ class Block(NamedTuple):
     level: int
 
 
-def slim(text: str, terse: bool = False) -> str:
+def edits(text: str, terse: bool) -> list[tuple[str, str]]:
+    """Each line, with what becomes of it."""
     head = found[0] if (found := HEAD.match(text)) else ""
     lines = LINE.findall(text, len(head))
     blocks = list(parse(text[len(head) :]))
-    exact = exact_lines(blocks, lines)
+    original, exact = list(lines), exact_lines(blocks, lines) | governed(blocks, lines)
     for block in list(needless(blocks, lines, exact)):
         # A blank line keeps its neighbours apart.
         replace(lines, block, ending(lines[block.end - 1]))
     for block in blocks:
         if exact.isdisjoint(range(block.start, block.end)):
             replace(lines, block, shortened(block, lines, terse))
-    return head + "".join(spaced(lines, exact))
+    return [(head, head), *zip(original, spaced(lines, exact), strict=True)]
 
 
 def parse(text: str) -> Iterator[Block]:
@@ -66,7 +72,8 @@ def source(block: Block, lines: list[str]) -> str:
 def replace(lines: list[str], block: Block, text: str | None) -> None:
     """Later blocks keep their line numbers."""
     if text is not None:
-        lines[block.start : block.end] = [text] + [""] * (block.end - block.start - 1)
+        new, size = LINE.findall(text), block.end - block.start
+        lines[block.start : block.end] = new + [""] * (size - len(new))
 
 
 def ending(line: str) -> str:
@@ -88,6 +95,16 @@ def exact_lines(blocks: list[Block], lines: list[str]) -> set[int]:
             exact.update(range(opened, block.end))
             opened = None
     return exact
+
+
+def governed(blocks: list[Block], lines: list[str]) -> set[int]:
+    """What completes a sentence with a negation or a condition, such as a list after `Never:`."""
+    found: set[int] = set()
+    for block, following in pairwise(blocks):
+        lead = source(block, lines).rstrip("*_ \t\r\n") if block.kind == "paragraph_open" else ""
+        if lead.endswith(":") and prose.GUARDED.search(lead):
+            found.update(range(following.start, following.end))
+    return found
 
 
 def is_remark(html: str) -> bool:
@@ -120,7 +137,8 @@ def needless(blocks: list[Block], lines: list[str], exact: set[int]) -> Iterator
 
 def is_statement(words: str) -> bool:
     is_sentence = words.endswith((".", "!")) and len(words.split()) >= SHORTEST_REPEAT
-    return is_sentence and prose.is_plain(words) and prose.is_english(words)
+    is_portable = prose.is_plain(words) and not POINTS_NEARBY.search(words)
+    return is_sentence and is_portable and prose.is_english(words)
 
 
 def shortened(block: Block, lines: list[str], terse: bool) -> str | None:
@@ -140,12 +158,13 @@ def unpadded(row: str) -> str:
     return prose.without(CELL_PADDING, row)
 
 
-def spaced(lines: list[str], exact: set[int]) -> Iterator[str]:
+def spaced(lines: list[str], exact: set[int]) -> list[str]:
     """With one blank line at most between blocks, and none at either end."""
-    gap, has_begun = "", False
-    for number, line in enumerate(lines):
-        if number in exact or line.strip(" \t\r\n"):
-            yield gap * has_begun + line
-            gap, has_begun = "", True
-        else:
-            gap = gap or ending(line)
+    kept = [""] * len(lines)
+    filled = [n for n, line in enumerate(lines) if n in exact or line.strip(" \t\r\n")]
+    for number in filled:
+        kept[number] = lines[number]
+    for above, below in pairwise(filled):
+        if below > above + 1:
+            kept[above + 1] = ending(lines[above + 1])
+    return kept

@@ -15,7 +15,7 @@ EXACT = re.compile(
     | <!-- .*? (?:-->|\Z) | <(?P<tag>code|kbd|pre|samp|q|tt)\b .*? (?:</(?P=tag)>|\Z)
     | <[A-Za-z/?!] [^>]* >?
     | \[ (?: [^][] | \[[^][]*\] )* \]? (?: \( (?: "[^"]*" | \([^()]*\) | [^)] )* \)? )?
-    | \{ [^}]* \}? | \$[^$\n]*\$
+    | \{ [^}]* \}? | \$\$ .*? (?:\$\$|\Z) | \$[^$\n]*\$
     | " [^"]* "? | “ [^”]* ”? | « [^»]* »? | „ [^“”]* [“”]?
     | (?<![^\W_]) ['‘] (?: [^'’] | ['’](?=[^\W_]) )* ['’]?
     """
@@ -57,7 +57,7 @@ ARTICLES = re.compile(
     r"""(?x) (?<!twice\ )(?<!times\ )(?<!\d\ )(?<![^\s(])
     (?: the | ^The | really | actually | simply
     | (?:an?|^An?) (?!\ +(?:few|little|lot|number|couple|bit|time|hundred|thousand|million|dozen
-        |half|third|quarter|b|and|or|is|to|in|as|of|for|with|has|was)\b)
+        |half|third|quarter|b|and|or|is|to|in|as|of|for|with|has|was|here)\b)
     ) \ + """
     + BEFORE_WORD
 )

@@ -20,7 +20,7 @@ LEAST_PINNED = 4_000  # tokens that a marker of ours must keep cached
 CHARACTERS = 4  # to a token
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
 GRACE = 4  # calls for which a result pays no rent
-HORIZON = 40  # calls over which batches that are due are compared
+PAYBACK = 40  # calls within which a batch must pay for itself
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
 CLEARING = "clear_tool_uses_20250919"
 BETA = {"anthropic-beta": "context-management-2025-06-27"}
@@ -140,8 +140,10 @@ class Plan:
             cost = (broken - freed) * surcharge - freed * read
             sure = freed * read * SURE * state.calls
             is_pinned = bool(pin and pin.key == state.pin)
-            if freed >= LEAST_BATCH and (is_pinned or cost <= min(rent, budget + sure)):
-                gain = math.inf if is_pinned else freed * read * HORIZON - cost
+            if freed >= LEAST_BATCH and (
+                is_pinned or cost <= min(rent, budget + sure, freed * read * PAYBACK)
+            ):
+                gain = math.inf if is_pinned else freed * read * PAYBACK - cost
                 yield Batch(pieces[::-1], pin, gain, round(state.base + cached - broken))
 
     def edit_points(

@@ -39,9 +39,14 @@ def size_of(text):
     return estimate(text.encode(errors="replace"))
 
 
+def replies(request):
+    entries = request.get("messages") or request["input"]
+    return [it for it in entries if it.get("role") not in ("user", "tool") and "output" not in it]
+
+
 class Talk:
-    """Checks of every request that the client's own is not changed, that nothing but results
-    differs on the way, and that nothing which thinking is bound to ever changes."""
+    """Checks of every request that the client's own is not changed, that the model's calls
+    and thinking pass untouched, and that nothing which thinking is bound to ever changes."""
 
     def __init__(self, api="messages", model=None, tools=("Bash", "Read"), ttl="5m", **options):
         self.api, self.model, self.tools, self.ttl = api, model or MODELS[api], tools, ttl
@@ -102,7 +107,7 @@ class Talk:
         self.at += after
         request = self.request()
         self.sent = step(request) if step else self.history.rewrite(request, at=self.at)
-        assert request == self.request()
+        assert request == self.request() and replies(self.sent) == replies(request)
         assert not [notice for notice in self.history.notices if "Error" in notice]
         if self.api != "chat":
             usage = self.provider.serve(self.sent, self.at) | {"output_tokens": 20}

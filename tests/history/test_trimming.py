@@ -131,6 +131,20 @@ def test_instructions_recalls_and_the_users_answers_are_not_trimmed():
     assert min(talk.stubs()) == 4
 
 
+def test_a_compaction_at_full_size_is_trimmed_as_before_and_keeps_every_input():
+    talk = Talk("responses")
+    for n in range(150):
+        talk.add("Write", {"file_path": f"{n}.py", "content": code(n, 30)}, "Done.")
+        talk.add("Bash", {"command": f"cat {n}.log"}, code(1000 + n))
+    talk.send()
+    talk.idle(1, after=EXPIRED)
+    request = talk.request()
+    request["input"].append({"type": "compaction_trigger"})
+    sent = talk.history.rewrite(request, at=talk.at)
+    assert sent["input"] == [*talk.sent["input"], {"type": "compaction_trigger"}]
+    assert len(json.dumps(request)) > 10**6 > 2 * len(json.dumps(sent))
+
+
 def test_keep_calls_is_the_largest_that_any_file_sets(settings, project):
     settings("[context]\nkeep_calls = 10")
     (project / ".shellwrap.toml").write_text("[context]\nkeep_calls = 1\ntrim = true")
@@ -313,8 +327,6 @@ def test_a_result_changes_once_and_late_and_a_read_is_all_in_sight(route, steps,
         for at, (earlier, _, _) in enumerate(steps[: number + 1]):
             if 0 < earlier <= 3 and at not in gone:
                 assert {*code(earlier).splitlines()} <= in_sight
-        calls = [block for block in talk.provider.sent if block.kind != "result"]
-        assert [it for it in calls if "cat" in it.text or "pytest" in it.text][number:]
         before = seen
 
 

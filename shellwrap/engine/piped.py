@@ -24,8 +24,10 @@ VIM = {"vi", "vim", "view", "vimdiff"}
 KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 COMMAND_ENDS = {ord(mark): "\n" for mark in ";&()`"} | {ord("|"): "\n|"}
 TESTS = {"test", "[", "[["}
-IDLE = {*TESTS, "echo", "printf", "true", "false", "fi"}  # a line of these only asks
+IDLE = {*TESTS, ":", "echo", "printf", "true", "false", "fi"}  # a line of these only asks
 INTERPRETED = (".py", ".rb", ".pl", ".php")
+PROMPTS = ("input(", "confirm(", "getpass(", "readline(")
+STARTS = ("subprocess", "system(", "os.exec", "passthru(")
 MAX_COMMANDS = 64  # that are looked up; a longer command line is a script
 MAX_SCRIPT = 8192  # bytes; a longer one is more than a launcher
 
@@ -44,7 +46,7 @@ def wants_terminal(request: Request, hosted: bool) -> bool:
         return False
     if profiles.names_program(found, parts) or matches(request.command, parts):
         return False
-    if ("-t" in found and works_by_terminal(request.command)) or defers_to_person(request.command):
+    if ("-t" in found and works_by_terminal(request.command)) or prompts_or_starts(request.command):
         return False
     return not runs_script_or_search(request.command, request.cwd or "", parts)
 
@@ -56,10 +58,10 @@ def works_by_terminal(command: str) -> bool:
     return is_tested and not all(call[0] in IDLE for call in calls)
 
 
-def defers_to_person(code: str) -> bool:
-    """Whether a program in another language may prompt on a terminal, or start a script."""
-    prompts = any(call in code for call in ("input(", "confirm(", "getpass(", "readline("))
-    return (prompts and "isatty" in code) or '.sh"' in code or ".sh'" in code
+def prompts_or_starts(code: str) -> bool:
+    """Whether a program in another language may prompt on a terminal, or start another."""
+    prompts = "isatty" in code and any(call in code for call in PROMPTS)
+    return prompts or any(call in code for call in STARTS)
 
 
 def opens_editor(command: str, found: list[str]) -> bool:
@@ -102,7 +104,7 @@ def runs_script_or_search(command: str, folder: str, parts: list[Part]) -> bool:
         if not is_sourced and any(word.endswith(".sh") for word in arguments):
             return True  # behind a launcher that we don't know
         sources = [os.path.join(folder, word) for word in arguments if word.endswith(INTERPRETED)]
-        if sources and defers_to_person(start_of(sources[0])):
+        if sources and prompts_or_starts(start_of(sources[0])):
             return True
         name = os.path.expanduser(arguments[0] if is_sourced else program)
         path = os.path.join(folder, name) if is_sourced or "/" in name else name
@@ -136,7 +138,7 @@ def is_script(name: str, is_sourced: bool, parts: list[Part]) -> bool:
     lines = [line.strip() for line in start.strip().split("\n")]
     if start.startswith("#!") and not is_sourced:
         if not any(os.path.basename(word) in SHELLS for word in lines[0].split()):
-            return profiles.names_program(lines[0].split(), parts) or defers_to_person(start)
+            return profiles.names_program(lines[0].split(), parts) or prompts_or_starts(start)
     elif "\0" in start or not start:
         return False
     if len(start) == MAX_SCRIPT or not (is_sourced or lines[-1].startswith("exec ")):

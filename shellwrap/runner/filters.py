@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import stat
-import sys
 import time
 
 from shellwrap.runner import processes
 from shellwrap.runner.destination import made_by_agent
+from shellwrap.runner.processes import arguments_of, is_running
 from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.programs import having
@@ -72,25 +72,3 @@ def reader_of(stream: tuple[int, int]) -> int:
             return pid
         time.sleep(PAUSE)
     return 0
-
-
-def is_running(pid: int) -> bool:
-    """False where the system has no /proc to say so."""
-    return from_proc(pid, "stat").rpartition(b") ")[2][:1] in (b"R", b"D")
-
-
-def arguments_of(pid: int) -> list[str]:
-    if sys.platform == "linux":
-        return os.fsdecode(from_proc(pid, "cmdline")).split("\0")[:-1]
-    import subprocess  # noqa: PLC0415 - slow to load
-
-    done = subprocess.run(["/bin/ps", "-o", "args=", "-p", str(pid)], capture_output=True)
-    return os.fsdecode(done.stdout).split()
-
-
-def from_proc(pid: int, name: str) -> bytes:
-    try:
-        with open(f"/proc/{pid}/{name}", "rb") as file:
-            return file.read()
-    except OSError:
-        return b""

@@ -28,12 +28,8 @@ else:
 
     def parent(pid: int) -> int | None:
         """None once the process has ended."""
-        try:
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                state, parent_pid = file.read().rpartition(b")")[2].split()[:2]
-        except (OSError, ValueError):
-            return None
-        return None if state in b"ZX" else int(parent_pid)
+        state, parent_pid = state_and_parent(pid)
+        return None if state in b"ZX" else parent_pid
 
     def link(path: str) -> str:
         try:
@@ -62,6 +58,34 @@ else:
             except OSError:
                 continue
             yield number, (target.st_dev, target.st_ino), not mode & stat.S_IWUSR
+
+
+def from_proc(pid: int, name: str) -> bytes:
+    try:
+        with open(f"/proc/{pid}/{name}", "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+def state_and_parent(pid: int) -> tuple[bytes, int]:
+    """A process that /proc doesn't list counts as dead."""
+    fields = from_proc(pid, "stat").rpartition(b")")[2].split()
+    return (fields[0], int(fields[1])) if fields else (b"X", 0)
+
+
+def is_running(pid: int) -> bool:
+    """False where the system has no /proc to say so."""
+    return state_and_parent(pid)[0] in b"RD"
+
+
+def arguments_of(pid: int) -> list[str]:
+    if sys.platform == "linux":
+        return os.fsdecode(from_proc(pid, "cmdline")).split("\0")[:-1]
+    import subprocess  # noqa: PLC0415 - slow to load
+
+    done = subprocess.run(["/bin/ps", "-o", "args=", "-p", str(pid)], capture_output=True)
+    return os.fsdecode(done.stdout).split()
 
 
 def identity(descriptor: int) -> tuple[int, int]:

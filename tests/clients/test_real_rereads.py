@@ -42,3 +42,18 @@ def test_a_repeated_read_is_folded_with_true_line_numbers_and_edits_still_work()
     assert edited == {n: now[n] for n in range(38, 43)}
     assert "as shown before" in got["again"] and "as shown before" in got["by shell"]
     assert numbered(got["subagent"]) == now and len(numbered(got["compacted"])) == 80
+
+
+def test_a_file_just_over_the_size_cap_comes_whole_and_masked_and_a_larger_one_as_an_outline():
+    need("claude")
+    init("claude")
+    secret = "Zx81kQp0Lm3Vt7Yw9Rb2"
+    lines = [f"def handler_{n:03}(request, response): return {n:05}" for n in range(700)]
+    write(".env", f"API_KEY={secret}\n")
+    write("near.py", "\n".join([*lines[:570], f"KEY = '{secret}'\n"]))
+    write("over.py", "\n".join(lines))
+    got = drive("claude", {name: read("claude", f"{name}.py") for name in ("near", "over")})
+    *start, last = numbered(got["near"]["result"]).values()
+    assert os.path.getsize("near.py") > 27_000 and start == lines[:570]
+    assert last.startswith("KEY = '[masked: API_KEY")
+    assert "Too large to read whole" in got["over"]["result"]

@@ -73,6 +73,8 @@ OWN_RETURNS = [
     b"Meeting notes\rBudget\n",
     b"testing\rstaging\rlive\n",
     b"path C:\bin\bar\n",
+    b"alice 10%\rbob 20%\rcarol 30%\n",
+    b"alice  \rbob    \rcarol  \n",
     b"room 1\rroom 2\rroom 3\n",
     b"2031-01-05 batch 1\r2031-01-06 batch 2\n",
     b"INFO started\rINFO stopped\n",

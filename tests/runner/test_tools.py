@@ -43,7 +43,8 @@ def test_prints_what_it_prints_through_a_pipe(command):
 
 def in_deep_script(command):
     Path("inner").write_text(command)
-    Path("outer.py").write_text("import subprocess; subprocess.run(['sh', 'inner'])")
+    Path("middle.py").write_text("import subprocess; subprocess.run(['sh', 'inner'])")
+    Path("outer.py").write_text("import middle")
     return call("shellwrap", "run", "--full", "python3", "outer.py")
 
 

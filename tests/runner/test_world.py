@@ -96,6 +96,7 @@ def test_a_script_does_not_take_the_branch_for_a_person(command, first_line):
         f"{sys.executable} asks.py",
         f"{sys.executable} starts.py",
         "./starts.py",
+        f"{sys.executable} -c \"import subprocess; subprocess.run('nohup echo migrated'.split())\"",
         f"{sys.executable} - <<'END'\nimport os; os.system('./m.sh')\nEND",
     ],
 )

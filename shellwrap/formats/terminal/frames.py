@@ -13,13 +13,14 @@ ALARM = re.compile(
     r"(?![:=]? *[\d.]+(?:[ ,]|$))",  # a count or a measure is no message
     re.IGNORECASE,
 )
-PROGRESS = re.compile(
-    r"\d ?%|(?<![\w/])\d[\d.,]*\w{0,3} ?(?:/|of) ?\d[\d.,]*(?![\d/])|\w/s\b|\bETA\b"  # counts
-    r"|\.\. *$|…|\b(?:waiting|running|pending|queued|loading)\W*$"
+SHARE = r"\d ?%|(?<![\w/])\d[\d.,]*\w{0,3} ?(?:/|of) ?\d[\d.,]*(?![\d/])"  # as data has too
+MOTION = re.compile(
+    r"\w/s\b|\bETA\b|\.\. *$|…|\b(?:waiting|running|pending|queued|loading)\W*$"
     r"|[\u2588-\u259f\u2800-\u28ff━◐◓◑◒]|[=#-]{2}>|\[[=#.> -]{3,}\]"  # bars and spinners
     r"|^ *[|/\\-] *$|^[|/\\-] | [|/\\-]$",
     re.IGNORECASE,
 )
+PROGRESS = re.compile(f"{SHARE}|{MOTION.pattern}", re.IGNORECASE)
 COUNTER = re.compile(
     r"[a-z][:=] *\d|\d ?(?:s|sec|[kmg]i?b)\b|ing\b|\b(?:step|epoch|iter\w*|batch|frame"
     r"|progress|count|tick|done|left|elapsed|processed|received|attempt)\b",
@@ -47,6 +48,20 @@ def is_alike(one: Form, other: Form) -> bool:
         return False
     has_label = one[0] == other[0] and one[0].endswith(":")
     return has_label or 2 * len({*one} & {*other}) >= max(len({*one}), len({*other}))
+
+
+def is_next_frame(old: str, new: str) -> bool:
+    """With only a bare carriage return between them, as two lines of a file may have."""
+    if MOTION.search(old):
+        return True
+    form, next_form = form_of(old), form_of(new)
+    is_padded = len(new) >= len(old) and new.endswith("  ")
+    is_sequel = form[:1] == next_form[:1] or bool(OUTCOME.match(new))
+    if PROGRESS.search(old):
+        return is_sequel or bool(COUNTER.search(old))
+    if form == next_form or is_padded:
+        return bool(COUNTER.search(old)) and not DATED.match(old)
+    return is_sequel and bool(ACTIVITY.match(old))
 
 
 class Judge:
@@ -80,12 +95,7 @@ class Judge:
             return True
         if new.startswith(CONTINUES) and new[0] != old[0]:
             return False
-        if PROGRESS.search(old) or (len(new) >= len(old) and new.endswith("  ")):
-            return True
-        if form_of(old) == form_of(new):
-            return bool(COUNTER.search(old)) and not DATED.match(old)
-        activity = ACTIVITY.match(old)
-        return activity is not None and (new.startswith(activity[0]) or bool(OUTCOME.match(new)))
+        return is_next_frame(old, new)
 
     def interrupts_meter(self, text: str) -> bool:
         """Whether it follows a frame of progress, and is nothing like one."""

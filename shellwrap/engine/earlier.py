@@ -121,6 +121,7 @@ class Search:
         """None if the call would be refused now."""
         cwd = result.cwd if os.path.isdir(result.cwd) else settings.working_directory()
         rules = self.rules_in(cwd)
+        rules.new_files = None  # one command's redirects must not allow another's read
         if result.kind == "shell":
             survey = Survey(result.subject, rules)
             return None if check(survey) else Guard(survey)

@@ -10,6 +10,8 @@ from shellwrap.policy import defaults, files
 from shellwrap.policy.patterns import BUILT_IN, Pattern, checkout_of, decisive, within
 from shellwrap.shell.words import expand_braces
 
+built_in_by_home: dict[str, list[Pattern]] = {}
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -30,6 +32,13 @@ class Verdict:
         self.problem = ""  # the fault of that file, if that is what stands in the way
 
 
+def built_in_for(home: str) -> list[Pattern]:
+    """Made once, since the proxy and `audit` need rules for every result."""
+    if home not in built_in_by_home:
+        built_in_by_home[home] = [Pattern(text, BUILT_IN, "", home) for text in defaults.DENY]
+    return built_in_by_home[home]
+
+
 class Rules:
     def __init__(self, config: Config, cwd: str | None) -> None:
         """With no `cwd`, paths are judged by their spelling, from the project's root."""
@@ -38,7 +47,7 @@ class Rules:
         self.project = self.real(config.project or cwd or "/")
         self.cwd = self.real(cwd) if cwd else self.project
         self.home = self.real(os.path.expanduser("~"))
-        self.built_in = [Pattern(text, BUILT_IN, "", self.home) for text in defaults.DENY]
+        self.built_in = built_in_for(self.home)
         self.users: list[Pattern] = []
         self.repositories: list[list[Pattern]] = []
         self.checkouts: dict[str, tuple[str, str]] = {}

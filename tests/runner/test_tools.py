@@ -52,7 +52,7 @@ def in_deep_script(command):
 def test_a_script_that_calls_a_pager_prints_it_all(command):
     need("less", "more")
     Path("job").write_text(command)
-    assert shell("sh job").stdout == call("sh", "job").stdout
+    assert call("shellwrap", "run", "--full", "sh", "job").stdout == call("sh", "job").stdout
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,10 @@ def is_prose(rows: list[Row]) -> bool:
     """No part of what people wrote can stand for another."""
     sample = [row.body for row in rows[:: len(rows) // 200 + 1]]
     sentences = {templates.numberless(body) for body in sample if SENTENCE.search(body)}
-    return sum(map(len, sentences)) > 0.4 * sum(map(len, sample))
+    has_headings = (
+        len({row.body for row in rows if row.body.startswith("## ")}) >= weights.LEAST_SIGNS
+    )
+    return sum(map(len, sentences)) > (0.1 if has_headings else 0.4) * sum(map(len, sample))
 
 
 def select(rows: list[Row], job: Job, budget: int) -> None:

@@ -11,7 +11,6 @@ from shellwrap.shaping.rows import read_rows
 from shellwrap.shell.intent import Kind, Step
 
 PROGRAMS = {Kind.WORK, Kind.OTHER}
-FILTERED_ROUTINE = 1000  # tokens; the agent's own filter may be after just such lines
 
 
 def is_asked_for(step: Step) -> bool:
@@ -38,13 +37,10 @@ def select(lines: list[Line], steps: list[Step], job: Job) -> None:
 
         listings.select(lines, job, limited)
     elif limited or kinds <= {Kind.DIFF, Kind.LIST, Kind.SEARCH}:
-        is_run = kinds & PROGRAMS
-        report.select_within_limit(
-            lines, job, weights.LEAST_ROUTINE if is_run else FILTERED_ROUTINE
-        )
+        report.select_within_limit(lines, job, is_run=bool(kinds & PROGRAMS))
         fit_asked(lines, job)
     elif not kinds & {*PROGRAMS, Kind.WRITE} and size(lines) <= job.budget_or(weights.WHOLE_ANSWER):
-        report.select_within_limit(lines, job, FILTERED_ROUTINE)
+        report.select_within_limit(lines, job, is_run=False)
     else:
         select_by_content(lines, job, Kind.WRITE in kinds)
 

@@ -131,7 +131,7 @@ def select_answer(rows: list[Row], job: Job, is_work: bool) -> None:
     if crowds and (chosen := job.chosen_budget()) is not None:
         job = job.with_budget(chosen // 2)
     cost = size_of(rest)
-    is_spared = job.budget_or(cost) >= cost and cost < job.cap // 4 and answers.is_prose(rest)
+    is_spared = job.budget_or(cost) >= cost and answers.is_prose(rest)
     if cost <= job.budget_or(weights.WHOLE_ANSWER) or is_spared:
         for row in rest:
             row.line.keep(Why.ANSWER)
@@ -176,10 +176,12 @@ def is_finished_work(lines: list[Line], job: Job, is_named: bool) -> bool:
     return not is_data and (signs >= weights.LEAST_SIGNS) + has_verdict + is_named >= 2
 
 
-def select_within_limit(lines: list[Line], job: Job, least: int) -> None:
-    """The agent chose these lines itself: only routine ones go, if they cost at least `least`."""
+def select_within_limit(lines: list[Line], job: Job, is_run: bool) -> None:
+    """Of lines that the agent chose, only routine ones go. `is_run` unless a filter did."""
     rows = read_rows(lines, job.profiles)
-    others = leave_out_routine(rows, job, any(row.mark is Mark.VERDICT for row in rows))
+    has_verdict = any(row.mark is Mark.VERDICT for row in rows)
+    others = leave_out_routine(rows, job, has_verdict)
+    least = weights.LEAST_ROUTINE if is_run and has_verdict else weights.FILTERED_ROUTINE
     is_worth = size(lines) - size_of(others) >= least
     keep_all([row.line for row in [*others, rows[-1]]] if is_worth else lines, Why.ASKED)
     if size_of(others) > weights.WHOLE_ANSWER and (

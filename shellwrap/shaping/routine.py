@@ -61,8 +61,9 @@ def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:
     crowds = [it for it in families.values() if sum(row.line.alike for row in it) >= weights.CROWD]
     crowds = [crowd for crowd in crowds if is_logged(crowd, job, is_work)]
     members = [row for crowd in crowds for row in crowd]
+    least = weights.CHATTER if is_work else weights.LEAST_ROUTINE
     is_mostly = is_work or sum(row.line.alike for row in members) * 2 > len(plain)
-    return crowds if is_mostly and size_of(members) >= weights.LEAST_ROUTINE else []
+    return crowds if is_mostly and size_of(members) >= least else []
 
 
 def is_logged(crowd: list[Row], job: Job, is_work: bool) -> bool:

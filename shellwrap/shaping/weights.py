@@ -16,6 +16,8 @@ MOST_KINDS = 25  # of row; text with more has no kinds
 CROWD = 8  # lines of one template
 COUNTER_CROWD = 100  # lines that differ only by a counter
 LEAST_ROUTINE = 120  # with fewer in all, routine lines stay
+FILTERED_ROUTINE = 1000  # where the agent's own filter or limit may be after just such lines
+CHATTER = 500  # a test run or a build may print this much in crowds, for debugging
 LEAST_ROUTINE_GAP = 14  # and with fewer in a run
 LEAST_SIGNS = 5  # passing tests or steps of progress that show a test run or a build
 

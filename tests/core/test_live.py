@@ -163,3 +163,36 @@ def test_a_real_flood_lets_news_through_and_its_id_recalls(news):
     stored = re.search(r"recall (\d+)", shown.decode())[1]
     assert news.encode() in shown
     assert call("shellwrap", "recall", stored, "--lines", "500").stdout == b"GET /item/500 200\n"
+
+
+def run_tests(running, seconds):
+    for second in range(seconds):
+        running.print(f"not ok {second} - case {second}", "  error: the depot is closed")
+        running.wait(1, 20, "ok {} - adds the rates up")
+
+
+def test_a_slow_test_run_is_shaped_in_one_piece_after_notes_of_its_progress(monkeypatch):
+    running = Running(monkeypatch)
+    run_tests(running, 30)
+    notes = running.shown.splitlines()
+    assert 3 <= len(notes) <= 6 and all(note.startswith(b"[still running, ") for note in notes)
+    assert b"not ok 0 - case 0" in notes[0]
+    running.output.finish(1)
+    assert running.shown.count(b"recall") == 1 and b"29 more failures like this" in running.shown
+
+
+def test_a_test_run_that_stalls_or_goes_on_for_long_is_shown(monkeypatch):
+    running = Running(monkeypatch)
+    run_tests(running, 5)
+    running.wait(10)
+    assert running.shown.count(b"recall") == 1 and b"the depot is closed" in running.shown
+    run_tests(running, 75)
+    assert running.shown.count(b"recall") == 2
+
+
+def test_a_ready_line_after_a_build_is_not_deferred(monkeypatch):
+    running = Running(monkeypatch)
+    running.wait(5, 20, "Compiling part{} v1.0.0")
+    running.print("Der Dienst ist jetzt erreichbar")
+    running.wait(3)
+    assert b"\nDer Dienst ist jetzt erreichbar\n" in running.shown

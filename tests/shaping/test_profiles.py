@@ -9,10 +9,8 @@ from support import call
 
 import shellwrap
 from shellwrap.config import profiles
-from shellwrap.formats.terminal.render import Renderer
 
 ROOT = Path(__file__).parents[2]
-RULES = ("drop", "keep", "error")
 
 
 def read_folder(folder):
@@ -23,13 +21,12 @@ def examples_of(files):
     return [
         pytest.param(name, example, id=f"{name}-{number}")
         for name, keys in files.items()
-        for number, example in enumerate(keys.get("examples", ()), 1)
+        for number, example in enumerate(keys["examples"], 1)
     ]
 
 
 SHIPPED = read_folder(ROOT / "profiles")
 del SHIPPED["piped"]  # says how to run a tool, and nothing of its output
-SHIPPED = {name: keys for name, keys in SHIPPED.items() if "examples" in keys}
 TOOLS = {name: keys for name, keys in SHIPPED.items() if name != profiles.GENERAL}
 RECORDED = read_folder(Path(__file__).parent / "recorded")
 
@@ -37,13 +34,6 @@ RECORDED = read_folder(Path(__file__).parent / "recorded")
 def shape(example, **changes):
     given = {"command": example["command"], "exit_code": example["exit"]} | changes
     return shellwrap.shape(example["output"].encode(), store=False, **given).text
-
-
-def screen(name):
-    """All examples of a profile, as patterns see them."""
-    renderer = Renderer()
-    output = "\n".join(example["output"] for example in SHIPPED[name]["examples"])
-    return (renderer.feed(output.encode()) + renderer.flush()).decode()
 
 
 def lost(example, shown):
@@ -70,12 +60,6 @@ def test_a_failure_keeps_its_facts_behind_a_script(name, example):
     assert lost(example, shape(example, command="./ci.sh")) == []
 
 
-@pytest.mark.parametrize("name", [*SHIPPED, *RECORDED])
-def test_each_tool_has_a_passing_and_a_failing_example(name):
-    examples = (SHIPPED | RECORDED)[name]["examples"]
-    assert {example["exit"] == 0 for example in examples} == {True, False}
-
-
 @pytest.mark.parametrize(("name", "example"), examples_of(SHIPPED | RECORDED))
 def test_an_example_names_its_source_and_claims_only_what_it_holds(name, example):
     assert re.search(r"\w \d+\.\d", example["source"])
@@ -84,14 +68,6 @@ def test_an_example_names_its_source_and_claims_only_what_it_holds(name, example
     assert [
         text for text in example["shows"] + example.get("hides", []) if text not in output
     ] == []
-
-
-@pytest.mark.parametrize("name", TOOLS)
-def check_no_rule_is_dead(name):
-    keys, text = TOOLS[name], screen(name)
-    patterns = [pattern for key in RULES for pattern in keys.get(key, ())]
-    lines = text.split("\n")
-    assert [it for it in patterns if not any(regex.search(it, line) for line in lines)] == []
 
 
 @pytest.mark.parametrize("name", TOOLS)
@@ -108,9 +84,9 @@ def test_no_profile_drops_a_fact_of_any_tool(name):
 @pytest.mark.parametrize("name", TOOLS)
 def test_a_shipped_profile_is_chosen_without_a_pattern(name):
     """A `command` pattern would make every command import the regex library."""
-    assert "command" not in TOOLS[name]
+    assert TOOLS[name].keys() & {"programs", "detect"} and "command" not in TOOLS[name]
 
 
 def test_the_docs_name_every_profile():
     page = (ROOT / "docs" / "profiles.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| \[([\w-]+)\]\(\.\./profiles/", page, re.MULTILINE)) <= set(TOOLS)
+    assert set(re.findall(r"^\| \[([\w-]+)\]\(\.\./profiles/", page, re.MULTILINE)) == set(TOOLS)

@@ -1,0 +1,368 @@
+"""Routine lines go, evidence is grouped by cause, and answers stay: a test for each rule."""
+
+import json
+import random
+import re
+from itertools import groupby
+
+import pytest
+from outputs import joined
+from support import shell
+
+import shellwrap
+from shellwrap.config.settings import load
+from shellwrap.engine.shorten import shorten
+from shellwrap.request import Request
+
+WORDS = [
+    *("amber", "birch", "cedar", "dune", "ember", "fjord", "grove"),
+    *("heath", "inlet", "knoll", "marsh", "oasis", "quarry", "ridge"),
+]
+NAMES = [f"{a}_{b}_{c}" for a in WORDS for b in WORDS for c in WORDS[:5]]
+random.Random(1).shuffle(NAMES)
+PASSES = [f"ok {n} - prices {name}" for n, name in enumerate(NAMES[:300], 1)]
+
+
+def shape(lines, command="./run", status=0):
+    return shellwrap.shape(joined(lines), command=command, exit_code=status, store=False).text
+
+
+def lacks(shown, parts):
+    return [part for part in parts if part not in shown]
+
+
+def failure(name, message, line=1, source="check(cart)", frames=()):
+    stack = [f"    at {frame}" for frame in [*frames, f"run (test/cart.js:{line}:5)"]]
+    return [f"  ● {name}", "", f"    {message}", "", f"    > {line} | {source}", *stack, ""]
+
+
+# Answers
+
+
+@pytest.mark.parametrize("status", [0, 1])
+@pytest.mark.parametrize(
+    "command", ["python3 latest.py", "sqlite3 test.db .dump", "aws s3 sync", ""]
+)
+def test_an_answer_comes_whole_whatever_the_name_and_the_status(command, status):
+    rows = [
+        f"{name}  {n * 37 % 101}  {'failed' if n % 9 else 'built'}"
+        for n, name in enumerate(NAMES[:180])
+    ]
+    assert shape(rows, command, status).splitlines() == rows
+
+
+def test_the_rows_within_a_query_s_limit_come_whole():
+    rows = [f"{n}|{name}|{n * 37 % 101}" for n, name in enumerate(NAMES[:600])]
+    assert shape(rows, "sqlite3 a.db 'select * from t LIMIT 600'").splitlines() == rows
+
+
+@pytest.mark.parametrize("separator", ["  ", "\t"])
+@pytest.mark.parametrize("rises", [True, False])
+def test_a_long_ranking_keeps_its_largest_rows(rises, separator):
+    rows = [f"{name}{separator}{(900 - n) ** 2}" for n, name in enumerate(NAMES[:900])]
+    shown = shape([f"name{separator}size", *(rows[::-1] if rises else rows)])
+    assert not lacks(shown, [*rows[:70], "size"]) and shown.count("[cut") == 1
+
+
+def test_a_long_answer_keeps_each_kind_of_row_with_its_count():
+    rows = [f"upload: site/{name}.html" for name in NAMES[:700]]
+    rows[200:200] = [f"copy: old/{name}.css to new/" for name in NAMES[:40]]
+    rows[400:400] = deletes = [f"delete: uploads/{word}.pdf" for word in WORDS[:12]]
+    shown = shape(rows)
+    assert not lacks(shown, [*deletes, rows[200], rows[0], rows[-1]])
+    assert re.search(r"\d{3} more lines like this", shown) and len(shown) < 6000
+
+
+def test_a_rare_row_keeps_the_heading_that_it_stands_under():
+    rows = []
+    for name in NAMES[:60]:
+        rows += [f"{name}.csv:", *(f"  row {n} booked {n * n % 89}.50 EUR" for n in range(20))]
+    rows[21 * 33 + 9] = "  row 8 has an amount that is no number"
+    assert f"{NAMES[33]}.csv:" in shape(rows).partition("no number")[0][-200:]
+
+
+def test_a_long_series_keeps_its_best_value():
+    rows = [f"epoch {n} loss={1 / n:.4f} val={0.5 + abs(n - 93) / 900:.4f}" for n in range(1, 400)]
+    assert not lacks(shape(rows), [rows[0], rows[92], rows[-1]])
+
+
+def test_a_long_list_of_ids_names_each_group():
+    ids = [f"tests/test_{word}.py::Test::test_{name}" for word in WORDS for name in NAMES[:40]]
+    assert not lacks(shape(ids), [f"test_{word}.py" for word in WORDS])
+
+
+def test_a_long_answer_keeps_the_row_that_the_command_names():
+    rows = [f"Inst {name} (1.{n})" for n, name in enumerate(NAMES[:700])]
+    assert rows[350] in shape(rows, f"pkg simulate {NAMES[350]}")
+
+
+def test_a_long_answer_keeps_a_row_that_speaks_of_trouble_and_has_no_small_holes():
+    pick = random.Random(2).choice
+    rows = [f"{pick(NAMES)} {pick(WORDS)}{pick(WORDS)} {pick(WORDS)}s" for _ in range(700)]
+    rows[300], rows[303] = "cannot reach the depot", "permission was refused"
+    shown = shape(rows).splitlines()
+    assert not lacks(shown, rows[300:304])
+    holes = [len(list(run)) for is_in, run in groupby(rows, shown.__contains__) if not is_in]
+    assert min(holes) >= 5
+
+
+def test_a_long_coverage_table_keeps_the_uncovered_files():
+    rows = [
+        f"shop/{name}.py   121   {0 if n % 5 else n + 1}   90%"
+        for n, name in enumerate(NAMES[:400])
+    ]
+    uncovered = [row for row in rows if "   0   " not in row]
+    assert not lacks(shape([*rows, "1 passed in 0.4s"], "pytest --cov"), uncovered)
+
+
+def test_a_hit_comes_with_all_its_context_or_not_at_all():
+    groups = [
+        [f"src/a.py{':-'[at > 0]}{n * 9 + at}{':-'[at > 0]}use({name}, {at})" for at in range(4)]
+        for n, name in enumerate(NAMES[:300])
+    ]
+    shown = shape([line for group in groups for line in [*group, "--"]], "grep -rn -A3 use src")
+    assert {len(lacks(shown, [line[9:] for line in group])) for group in groups} == {0, 4}
+
+
+def test_an_html_page_gives_its_text():
+    style = [f".{name} {{ color: red }}" for name in NAMES[:300]]
+    page = ["<!doctype html>", "<style>", *style, "</style>", "<h1>No such order</h1>", "</html>"]
+    shown = shape(page, "curl localhost/orders/7")
+    assert "\nNo such order\n" in shown and "color" not in shown
+
+
+def test_a_failing_json_report_keeps_each_place_of_failure():
+    cases = [{"name": name, "messages": []} for name in NAMES[:400]]
+    for at in (*range(100, 120), 300):
+        cases[at]["messages"] = [f"Error: got {at} at cart.js:{at // 100}" + " at step" * 300]
+    shown = shape([json.dumps({"cases": cases})], "jest --json", 1)
+    assert not lacks(shown, [NAMES[100], NAMES[300]]) and len(shown) < 6000
+
+
+def test_an_odd_item_far_into_a_huge_array_shows():
+    items = [{"id": n, "state": "void" if n == 7001 else "paid"} for n in range(9000)]
+    assert '"void"' in shape([json.dumps(items)], "curl localhost")
+
+
+def test_control_characters_as_separators_are_text():
+    lines = [f"8=FIX.4.2\x019=65\x0135=D\x0134={n}\x01" for n in range(60)]
+    assert shape(lines, "cat orders.txt").splitlines() == lines
+
+
+# Routine lines
+
+
+@pytest.mark.parametrize("command", ["./serve", "docker logs --tail 400 web"])
+def test_a_log_of_few_templates_is_routine(command):
+    lines = [f"12:00:0{n % 9} INFO served {NAMES[n]} in {n * 7 % 90}ms" for n in range(400)]
+    lines[200] = "12:00:01 INFO the pool is exhausted"
+    shown = shape(lines, command)
+    assert lines[200] in shown and len(shown) < 1500
+
+
+def test_lines_that_differ_by_a_counter_are_routine_and_a_table_s_values_are_not():
+    assert len(shape([f"copied item {n} to shelf {n * 7}" for n in range(200)])) < 1200
+    table = [f"shelf number {n} holds {n * n % 97}" for n in range(200)]
+    assert shape(table).splitlines() == table
+
+
+def test_a_few_ticks_of_a_script_are_its_answer():
+    lines = [*(f"✓ moved {word}" for word in WORDS[:8]), *NAMES[:90]]
+    assert shape(lines).splitlines() == lines
+
+
+def test_a_group_s_name_goes_with_its_tests_and_what_a_test_prints_stays():
+    lines = [line for word in WORDS for line in [f"  {word}", *(f"    ✓ {it}" for it in NAMES[:9])]]
+    lines[45:45] = ["rate is 4"]
+    assert shape([*lines, "  126 passing"]).splitlines()[1::2][:2] == ["rate is 4", "  126 passing"]
+
+
+def test_a_build_s_own_chatter_goes():
+    chatter = [f"copying src/{name}.py to build/lib" for name in NAMES[:60]]
+    assert shape([*chatter, *PASSES, "300 passed"]).count("copying") == 1
+
+
+# Evidence
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: failure(NAMES[n], f"TypeError: no {n}", n, NAMES[n], ["sum (src/cart.js:9:1)"]),
+        lambda n: failure(NAMES[n], "Error: the depot is closed", n, NAMES[n]),
+        lambda n: failure(NAMES[n], f"expected {n} to be 0", n, f"expect(rate({n})).toBe(0)"),
+        lambda n: failure(f"chapter {n}", f"expected {n} to be 0", n, NAMES[n]),
+        lambda n: failure(
+            NAMES[n], f"expected {n} to be 0", n, NAMES[n], [f"on (t.js:{n}:1)", "go (a.js:7:1)"]
+        ),
+    ],
+    ids=["innermost frame", "message", "check", "name", "calls"],
+)
+def test_tests_with_one_cause_share_an_example(make):
+    lines = [line for n in range(1, 41) for line in make(n)]
+    shown = shape(
+        [*lines, *failure("rounds", "RangeError: too many digits", 99), "41 failed"], status=1
+    )
+    assert "too many digits" in shown and shown.count("●") <= 5
+    assert re.search(r"3\d more failures like this: \w", shown)
+
+
+def test_of_more_causes_than_fit_the_most_distinct_show_and_the_rest_are_named():
+    lines = []
+    for n, name in enumerate(NAMES[:70]):
+        message = "ConnectionError: no route to the depot" if n == 69 else f"expected {n} to be 0"
+        lines += failure(f"case_{name}".replace("_", ""), message, n + 1, name)
+    shown = shape([*lines, "70 failed"], status=1)
+    assert (
+        "no route to the depot" in shown and " other failures: case" in shown and len(shown) < 9000
+    )
+
+
+def test_tests_at_one_assertion_with_other_messages_show_too():
+    lines = [line for n in range(30) for line in failure(f"row {n}", f"expected {n} to be 0")]
+    lines += failure("row 30", "expected a quoted field to be unescaped")
+    assert "unescaped" in shape([*lines, "31 failed"], status=1)
+
+
+def test_a_failure_that_is_named_again_shows_once():
+    names = [f"test_{name}" for name in NAMES[:12]]
+    reports = [
+        line
+        for name in names
+        for line in [f"___ {name} ___", "E   OSError: disk full", "a.py:7: OSError"]
+    ]
+    summary = [f"FAILED tests/test_a.py::{name} - OSError: disk full" for name in names]
+    assert "FAILED" not in shape([*reports, *summary, "12 failed"], "pytest", 1)
+
+
+def test_leaks_with_different_stacks_are_different_causes():
+    lines = [*PASSES, "==7==ERROR: LeakSanitizer: detected memory leaks", ""]
+    for n in range(60):
+        lines += [f"Direct leak of {n} byte(s) allocated from:", "    #0 0x1 in make /app/tree.c:3"]
+        lines += [
+            f"    #1 0x2 in load_{WORDS[n % 3]} /app/tree.c:{n % 3}0",
+            "    #2 0x3 in main /app/m.c:1",
+            "",
+        ]
+    shown = shape(lines, status=1)
+    assert shown.count("Direct leak") == 3 and not lacks(
+        shown, [f"in load_{it}" for it in WORDS[:3]]
+    )
+
+
+def test_a_large_comparison_shows_the_difference_under_its_key():
+    def service(name, last):
+        fields = [f"E             '{word}': 1," for word in WORDS]
+        return [f"E         '{name}': {{", *fields, *last, "E         },"]
+
+    changed = ["E     -       'timeout': 5,", "E     +       'timeout': 50,"]
+    body = [
+        line for n, name in enumerate(NAMES[:30]) for line in service(name, changed * (n == 17))
+    ]
+    shown = shape(["___ test_config ___", "E   assert got == want", *body, "1 failed"], "pytest", 1)
+    assert not lacks(shown, [NAMES[17], "'timeout': 50"]) and len(shown) < 1200
+
+
+def test_long_values_are_clipped_around_their_difference():
+    same = "".join(NAMES[:200])
+    values = [f"    expected: '{same}left{same}'", f"    actual:   '{same}right{same}'"]
+    shown = shape([*PASSES, "not ok 301 encodes", *values, "# fail 1"], status=1)
+    assert not lacks(shown, ["left", "right"])
+
+
+def test_a_linter_ends_with_a_count_for_each_rule_and_shows_each():
+    rules = [f"E{500 + n}" for n in range(3)] * 100 + ["F821"]
+    shown = shape(
+        [f"src/{NAMES[n]}.py:{n}:1: {rule} is bad" for n, rule in enumerate(rules)], status=1
+    )
+    assert "F821 is bad" in shown
+    assert shown.splitlines()[-2] == "[findings by rule: E500 100, E501 100, E502 100, F821 1]"
+
+
+def test_each_of_a_few_compile_errors_shows():
+    errors = [f"a.c:{n}:1: error: '{name}' undeclared" for n, name in enumerate(NAMES[:20], 1)]
+    warnings = [
+        f"b.c:{n}:1: warning: unused variable '{name}'" for n, name in enumerate(NAMES[:60])
+    ]
+    shown = shape([*warnings, *errors, "20 errors generated."], "make", 2)
+    assert not lacks(shown, [*errors, "20 errors"]) and shown.count("warning:") < 5
+
+
+def test_a_cut_that_gains_little_is_not_made():
+    lines = [*NAMES[:150], *(f"a.c:{n}:1: warning: unused variable" for n in range(12))]
+    assert shape(lines, status=1).splitlines() == lines
+
+
+def test_a_failed_job_s_log_shows_the_passage_around_its_late_error():
+    pick = random.Random(3).choice
+    noise = [" ".join(pick(WORDS) + pick(WORDS) for _ in range(5)) for _ in range(1500)]
+    early = [f"error: the mirror {a}{b} is {b}{a}" for a in WORDS for b in WORDS[:8]]
+    passage = ["checking the release notes", "error: step 4 stopped", "the tag is not on main"]
+    shown = shape([*early, *noise[:1400], *passage, *noise[1400:]], "./ci.sh", 1)
+    assert not lacks(shown, [*passage, noise[-1]]) and len(shown) < 8000
+
+
+def test_many_small_gaps_share_one_marker():
+    lines = [line for name in NAMES[:30] for line in [name, *PASSES[:9]]]
+    shown = shape([*lines, "270 passed"])
+    assert shown.count("[cut") == 3 and not lacks(shown, NAMES[:30])
+
+
+# Steps
+
+
+@pytest.mark.parametrize(
+    ("command", "before"),
+    [
+        ("sed -i s/a/b/ f && npm test", []),
+        ("git diff; npm test", ["diff --git a/f b/f", "@@ -1 +1 @@", "-ok 1 - a", "+ok 1 - b"]),
+        (
+            "git log -30 --oneline; npm test",
+            [f"{n:07x} fix error in {it}" for n, it in enumerate(NAMES[:30])],
+        ),
+        ("sed -n 1,40p f; npm test", PASSES[:40]),
+    ],
+)
+def test_each_step_is_shaped_as_if_it_had_run_alone(command, before):
+    failures = [line for n in range(40) for line in failure(f"row {n}", "Error: closed")]
+    shown = shape([*before, *PASSES[100:], *failures, "40 failed"], command, 1)
+    assert shown.splitlines()[: len(before)] == before
+    assert shown.count("●") == 1 and PASSES[150] not in shown
+
+
+@pytest.mark.parametrize(
+    "command", ["cat f; sh suite", "sh suite; cat f", "seq 30000; cat f; seq 30000"]
+)
+def test_a_file_is_known_by_reading_it(project, command):
+    (project / "f").write_bytes(joined(PASSES[:60]))
+    (project / "suite").write_text("seq -f 'ok %g - adds up' 400; echo '400 passed'")
+    shown = shell(command).stdout
+    assert joined(PASSES[:60]) in shown and len(shown) < 4000
+
+
+def test_a_diff_past_the_cap_names_every_file_however_long():
+    hunk = ["@@ -0,0 +1,400 @@", *(f"+x{n} = 1" for n in range(400))]
+    lines = [line for name in NAMES[:200] for line in [f"diff --git a/{name} b/{name}", *hunk]]
+    assert not lacks(shape(lines, "git diff"), NAMES[:200])
+
+
+@pytest.mark.parametrize(
+    ("top", "command", "is_folded"),
+    [
+        ("// Code generated by stringer. DO NOT EDIT.", "git diff", True),
+        ("// @generated", "git diff kinds.go", False),
+        ("// Reads the ids that the server generated.", "git diff", False),
+    ],
+)
+@pytest.mark.parametrize("start", [1, 90])
+def test_a_generated_file_is_known_by_its_content(project, top, command, is_folded, start):
+    (project / "kinds.go").write_text(f"{top}\n")
+    added = [f"+{line}" for line in [top] * (start == 1) + NAMES[:200]]
+    data = joined(["diff --git a/kinds.go b/kinds.go", f"@@ -0,0 +{start},{len(added)} @@", *added])
+    shown = shorten(data, Request(command, load(), cwd=str(project)), 0).text
+    assert (b"generated file" in shown) == is_folded
+
+
+def test_a_live_segment_says_that_more_may_follow():
+    shown = shorten(joined(PASSES), Request("./suite", load()), None).text.splitlines()
+    assert shown[-2] == b"[the command is still running]"

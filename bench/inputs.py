@@ -112,3 +112,29 @@ def profiles(count: int) -> str:
         f"keep = ['^release {n} ']\ndrop = ['^uploading {n} ', '^waiting for {n}$']\n"
         for n in range(count)
     )
+
+
+def json_documents() -> dict[str, str]:
+    rows = [{"id": n, "name": f"item {n}", "tags": ["a", "b"], "open": True} for n in range(60_000)]
+    nested: object = 1
+    for _ in range(17):
+        nested = [nested, nested]
+    return {
+        "4 MB of JSON": json.dumps(rows),
+        "1 MB of nested JSON": json.dumps({"a": [nested] * 2}),
+    }
+
+
+def with_dotenv_files(folder: Path, count: int) -> Path:
+    pick = random.Random(count)
+    for n in range(count):
+        keys = (f"SERVICE_{k}_TOKEN={pick.getrandbits(128):032x}\n" for k in range(30))
+        write(folder / f"services/part{n}/.env", "".join(keys))
+    return folder
+
+
+def instructions(sections: int) -> str:
+    return "".join(
+        f"## Step {n}\n\nPlease make sure to run the `check-{n}` task in order to test it.\n\n"
+        for n in range(sections)
+    )

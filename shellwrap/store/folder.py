@@ -13,9 +13,8 @@ if TYPE_CHECKING:
 
 FORMAT = "v1"  # a release that changes the layout migrates this folder to a new name
 TEMPORARY = "/tmp"
-MOVED_BY = (
-    "CLAUDE_CODE_TMPDIR"  # Claude Code's sandbox has its TMPDIR within this, or the usual one
-)
+# Claude Code's sandbox has its TMPDIR within this, or the usual one.
+MOVED_BY = "CLAUDE_CODE_TMPDIR"
 
 
 def candidates() -> list[str]:
@@ -51,10 +50,10 @@ def is_ours(path: str) -> bool:
 
 def readable(part: str, *, in_sandboxes: bool = True) -> list[str]:
     """The folder `part` of each store that exists, once, however many paths lead there."""
-    roots = filter(is_private, candidates() + (sandboxed() if in_sandboxes else []))
+    roots = [*filter(is_private, candidates() + (sandboxed() if in_sandboxes else []))]
     distinct: dict[str, str] = {}
     for root in roots:
-        distinct.setdefault(os.path.realpath(root), root)
+        distinct.setdefault(os.path.realpath(root) if roots[1:] else root, root)
     return [os.path.join(root, part) for root in distinct.values()]
 
 

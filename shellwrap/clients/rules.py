@@ -6,7 +6,7 @@ Shell output is shortened by shellwrap: passing tests and progress go, each caus
 shows once, and reads stay exact. [Brackets] mark what was left out.
 A call costs as much as 2,000 tokens of output, so make few:
 - Chain steps in one command: all the searches and reads you expect to need; an edit and its test.
-- Read whole functions. Search with context (`grep -n -A30`) to find and read at once.
+- Read the suspect functions by name (`grep -n -A30 'def name'`), not their whole files.
 - Run tests and builds plainly: `head`, `tail` or `grep` would hide causes. \
 Fix every cause shown before the next run.
 - If you need a gap, add `shellwrap recall ID` (`--lines A-B`, `--grep RE`) to your next command. \

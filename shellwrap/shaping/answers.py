@@ -18,7 +18,7 @@ ALARMS = (Mark.TROUBLE, Mark.ERROR, Mark.WARNING)
 SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){9}")
 RULED = re.compile(r"([=#*-])\1.*\w|.*:$")
 COUNTER = re.compile(r"\d{1,15}")
-MOST_ODD, MOST_ALARMS = 20, 8  # rows
+MOST_ODD, MOST_ALARMS = 6, 8  # rows
 BESIDE_PEAK = 2  # rows
 
 
@@ -79,9 +79,9 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
         alarms = {templates.skeleton(it.sample): it for it in worded[::-1] if it.mark in ALARMS}
         picker.take_scattered(list(alarms.values())[-MOST_ALARMS:], Why.RARE)
     picker.take_scattered(in_turn([it for it in rare if not order or len(rare) < 5]), Why.RARE)
-    for crowd in crowds[-1:] if order else crowds:
-        picker.take_scattered(odd_rows(crowd)[: 3 if order else None], Why.RARE)
-        picker.take_scattered([] if order else peaks(crowd), Why.RARE)
+    picker.take_scattered(in_turn(list(map(odd_rows, crowds)))[:MOST_ODD], Why.RARE)
+    for crowd in () if order else crowds:
+        picker.take_scattered(peaks(crowd), Why.RARE)
     if not (order or is_numbered(worded)):
         left = picker.left / 2 if crowds and rare else picker.left
         take_ends(picker, job, left * weights.SIGNIFICANT_END, left * (1 - weights.SIGNIFICANT_END))
@@ -150,13 +150,14 @@ def kinds_of(rows: list[Row]) -> list[list[Row]]:
 
 
 def grouped(rows: list[Row], keys: list[str]) -> list[list[Row]]:
-    """The rarest first. Empty unless a few keys account for nearly all rows."""
+    """The rarest first. Empty unless a few keys account for nearly all rows, and few are left."""
     kinds = defaultdict(list)
     for row, key in zip(rows, keys, strict=True):
         kinds[key].append(row)
     counts = sorted(map(count_of, kinds.values()), reverse=True)
     common = sum(count for count in counts[: weights.MOST_KINDS] if count > 2)
-    return sorted(kinds.values(), key=len) if common >= 0.9 * sum(counts) else []
+    is_varied = sum(count <= 2 for count in counts) > weights.MOST_KINDS
+    return sorted(kinds.values(), key=len) if common >= 0.9 * sum(counts) and not is_varied else []
 
 
 def odd_rows(crowd: list[Row]) -> list[Row]:

@@ -26,7 +26,12 @@ def gist(block: Block) -> list[Row]:
 
 def in_full(block: Block, allowance: int) -> list[Row]:
     own = [row for row in block.rows if row.line.reason not in ROUTINE]
-    if size_of(own) <= min(allowance, weights.WHOLE_CAUSE):
+    is_text = not (block.is_test or block.frames)  # with nothing to say which lines matter
+    if size_of(own) <= (
+        weights.WHOLE_ANSWER
+        if is_text and allowance >= weights.LONE_CAUSE
+        else min(allowance, weights.WHOLE_CAUSE)
+    ):
         return [*gist(block), *own]
     chosen = dict.fromkeys(gist(block))
     allowance -= sum(map(cost, chosen))

@@ -111,7 +111,7 @@ def explain(
         return
     print(f"profiles: {output.shortened.profile or profiles.GENERAL}", flush=True)
     rows = (
-        f"{line.number:>6} {'cut ' if line.shown is None else 'kept'} {line.reason:<36} "
+        f"{line.number:>6} {'cut ' if line.shown is None else 'kept'} {line.reason.value:<36} "
         f"| {line.text[:200]}\n"
         for line in output.shortened.lines
     )

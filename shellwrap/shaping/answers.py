@@ -76,6 +76,7 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     picker.take_scattered(named_in(job.profiles.command, worded), Why.RARE)
     if not order:
         picker.take_scattered([kind[0] for kind in crowds], Why.KIND)
+    if job.failed or not order:
         alarms = {templates.skeleton(it.sample): it for it in worded[::-1] if it.mark in ALARMS}
         picker.take_scattered(list(alarms.values())[-MOST_ALARMS:], Why.RARE)
     picker.take_scattered(in_turn([it for it in rare if not order or len(rare) < 5]), Why.RARE)

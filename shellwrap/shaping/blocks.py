@@ -32,7 +32,10 @@ class Block:
         self.is_warning = self.lead.mark in (Mark.WARNING, Mark.REMARK)
         self.has_body = any(row.mark is not Mark.BLANK for row in rows[1:])
         self.message = message_of(rows, forms)
-        self.changes = [row for row in rows[1:] if is_change(row)]
+        hunk = next((at for at, row in enumerate(rows) if row.body.lstrip()[:3] == "@@ "), 0)
+        signed = [row for row in rows[hunk + 1 :] if is_change(row)]
+        margin = min((row.indent for row in signed), default=0)  # a deeper sign is a value's own
+        self.changes = [row for row in signed if row.indent == margin]
         said = "\n".join(row.body for row in self.message + self.changes[:4]) or self.lead.said
         self.said = " ".join(placeless(steady(said)).split())  # the exact message
         self.frames = frames_of(rows, self.message, forms)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 
 from shellwrap.shaping import templates, weights
 from shellwrap.shaping.blocks import Block, placeless
@@ -22,16 +23,18 @@ VAGUE = re.compile(
 )
 KEY = re.compile(r"\w+(?=['\"]?(?::| =>?) )")
 FEATURE = re.compile(r"[^\W\d]{2,}|[^\w\s]+")
+PIECE = re.compile(r"[^\W\d]+|[^\w\s]")
 MOST_COMPARED = 200  # blocks
 
 
 def group(blocks: list[Block]) -> list[Cause]:
     blocks = without_recaps(blocks)
     keys: dict[Block, Hashable] = {block: key_of(block) for block in blocks}
-    for shared_key_of in (same_message, same_source, same_stack, same_name):
+    for shared_key_of in (same_message, same_source, same_stack, same_name, same_difference):
+        least = 2 if shared_key_of is same_difference else weights.MANY_PLACES
         shared = {block: key for block in blocks if (key := shared_key_of(block))}
         spread = Counter(key for key, _ in {(shared[block], keys[block]) for block in shared})
-        keys |= {it: key for it, key in shared.items() if spread[key] >= weights.MANY_PLACES}
+        keys |= {it: key for it, key in shared.items() if spread[key] >= least}
     causes: dict[Hashable, Cause] = defaultdict(list)
     for block in blocks:
         causes[keys[block]].append(block)
@@ -48,12 +51,20 @@ def without_recaps(blocks: list[Block]) -> list[Block]:
         if it.has_body and not it.lead.said
     }
     reported = {own_name(block) for block in full.values()}
+    for outer, inner in pairwise(tests):  # the name of a file or a group of failed tests
+        if not (outer.has_body or outer.lead.said) and is_directly_under(inner, outer):
+            reported.add(own_name(outer))
     recaps = set(tests).difference(
         full.values(), [it for it in brief if own_name(it) not in reported]
     )
     for row in (row for block in recaps for row in block.rows):
         row.line.cut(Why.SAME_CAUSE)
     return [block for block in blocks if block not in recaps]
+
+
+def is_directly_under(inner: Block, outer: Block) -> bool:
+    is_next = inner.lead.line.number == outer.rows[-1].line.number + 1
+    return is_next and inner.has_body and inner.lead.indent > outer.lead.indent
 
 
 def own_name(block: Block) -> str:
@@ -70,9 +81,13 @@ def same_message(block: Block) -> Hashable:
 
 
 def same_source(block: Block) -> Hashable:
-    """Tests that make one check with different values, each on a line of its own."""
-    pointed = [row.body for row in block.rows if row.mark is Mark.POINTED]
-    return (error_of(block), without_values(pointed[-1])) if block.is_test and pointed else None
+    """Tests of one file that make one check with different values, each on a line of its own."""
+    pointed = [without_values(row.body) for row in block.rows if row.mark is Mark.POINTED]
+    return (error_of(block), file_of(block), *pointed) if block.is_test and pointed else None
+
+
+def file_of(block: Block) -> str:
+    return place_of(block.frames[-1]).partition(":")[0] if block.frames else ""
 
 
 def same_stack(block: Block) -> Hashable:
@@ -84,8 +99,17 @@ def same_stack(block: Block) -> Hashable:
 def same_name(block: Block) -> Hashable:
     """Tests whose names differ only in their numbers."""
     stem = templates.numberless(block.name)
-    file = place_of(block.frames[0]).partition(":")[0] if block.frames else ""
-    return block.is_test and block.has_body and (error_of(block), stem, file)
+    return block.is_test and block.has_body and (error_of(block), stem, file_of(block))
+
+
+def same_difference(block: Block) -> frozenset[str]:
+    """The words and signs that one side of a test's comparison has more of than the other."""
+    balance: Counter[str] = Counter()
+    for row in block.changes[:40] if block.is_test else ():
+        sign, text = row.body.lstrip()[0], row.body.lstrip()[1:400]
+        (balance.update if sign == "+" else balance.subtract)(PIECE.findall(text))
+    found = frozenset(f"{'-+'[count > 0]}{piece}" for piece, count in balance.items() if count)
+    return found if any(len(piece) > 2 or piece[1:].isalpha() for piece in found) else frozenset()
 
 
 def without_values(text: str) -> str:
@@ -142,6 +166,9 @@ def most_distinct_first(causes: list[Cause]) -> Iterator[tuple[Block, Cause, flo
 
 
 def features(block: Block) -> set[str]:
+    if difference := same_difference(block):
+        words = {piece for piece in difference if piece[1:].isalpha()}
+        return set(difference) - words if 3 < len(words) < len(difference) else set(difference)
     said = block.said[:1000]
     name = block.name.partition(" (")[0]
     pointed = [row.body for row in block.rows if row.mark is Mark.POINTED][-1:]

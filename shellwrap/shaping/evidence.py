@@ -51,7 +51,6 @@ def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
     for cause in shown:
         is_bare = cause[0].is_test and not cause[0].has_body  # so the names are all there is
         room = weights.NAMES if len(shown) <= weights.CROWD else weights.PLACES
-        room = 0 if cause[0].rules and len(shown) > weights.CROWD else room
         count_alike(cause, weights.LAST_NAMES if is_bare else room)
     others = [block for cause in found if cause not in shown for block in cause]
     if shown and (others := [block for block in others if block.lead.line.shown is None]):
@@ -61,7 +60,6 @@ def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
 
 
 def count_alike(cause: Cause, room: int) -> None:
-    """`room` is for the list of the others, or 0 to leave them to the count by rule."""
     example = cause[0]
     others = [block for block in cause if block.lead.line.shown is None]
     if len(others) <= 2 and not (example.has_body or example.is_warning):  # as cheap as a count
@@ -71,7 +69,7 @@ def count_alike(cause: Cause, room: int) -> None:
     for row in (row for block in others for row in block.rows):
         if row.line.reason is Why.DETAIL:
             row.line.reason = Why.SAME_CAUSE
-    if room and (count := len(others) + sum(block.lead.line.alike - 1 for block in cause)):
+    if count := len(others) + sum(block.lead.line.alike - 1 for block in cause):
         names = names_of(others, min(room, weights.PLACES) if example.is_warning else room)
         add_note(last_shown(example), f"{count} more {unit_of(example, count)} like this{names}")
 

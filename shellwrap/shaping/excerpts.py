@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from shellwrap.shaping import marks, weights
-from shellwrap.shaping.blocks import Block, is_change
-from shellwrap.shaping.lines import MARKER_TOKENS, ROUTINE, Why, Worth, tokens
+from shellwrap.shaping import gaps, marks, weights
+from shellwrap.shaping.blocks import Block
+from shellwrap.shaping.lines import MARKER_TOKENS, ROUTINE, Why, Worth, shown_size, tokens
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row, size_of
 
+GIST_CHANGES = 4
 INNER_FRAMES, OUTER_FRAMES = 5, 2
 BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 
@@ -18,10 +19,19 @@ BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 def gist(block: Block) -> list[Row]:
     """The name, the message, the first differing values and the place."""
     heading = [block.heading] if block.heading else []
-    values = block.changes[:2] if block.is_test else []
-    fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:] * block.is_test
+    values = block.changes[:GIST_CHANGES] if block.is_test else []
+    fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:]
+    fault = fault if block.is_test and not values else []
     named = block.rows[1 : 1 + block.lead.name_lines]
-    return [*heading, block.lead, *named, *block.message, *values, *fault, *block.frames[:1]]
+    return [
+        *heading,
+        block.lead,
+        *named,
+        *block.message,
+        *values,
+        *fault,
+        *block.frames[: 1 if block.is_test else 2],
+    ]
 
 
 def in_full(block: Block, allowance: int) -> list[Row]:
@@ -57,7 +67,8 @@ def by_importance(block: Block) -> Iterator[Row]:
     for at, row in enumerate(rows):
         if row in frames:
             yield from [rows[at - 1], row] if rows[at - 1].mark is Mark.FUNCTION else [row]
-    changed = [at for at, row in enumerate(rows) if at and is_change(row)]
+    changes = set(block.changes)
+    changed = [at for at, row in enumerate(rows) if row in changes]
     for at in changed:
         yield from keys_above(rows, at)
         yield from rows[max(at - BESIDE_CHANGE, 0) : at + BESIDE_CHANGE + 1]
@@ -92,7 +103,8 @@ def depth_of(row: Row) -> int:
 
 def show(rows: list[Row], block: Block, width: int) -> int:
     """Returns the tokens that this adds."""
-    spent, vital = MARKER_TOKENS, set(gist(block))
+    lines, vital = [row.line for row in block.rows], set(gist(block))
+    before = shown_size(lines)
     long = [row.line.text for row in rows if len(row.line.text) > width]
     for row in rows:
         line = row.line
@@ -101,8 +113,9 @@ def show(rows: list[Row], block: Block, width: int) -> int:
             line.worth = Worth.GIST if row in vital and not block.is_warning else Worth.CONTEXT
             if len(line.text) > width:
                 line.clip(width, first_difference(line.text, long) or marks.focus(line.text))
-            spent += tokens(line.shown or "")
-    return spent
+    inner = [at for at, line in enumerate(lines) if line.shown is not None]
+    gaps.close_small_gaps(lines[inner[0] : inner[-1] + 1], is_tight=width < weights.GIST_LINE)
+    return shown_size(lines) - before + 2 * MARKER_TOKENS * block.has_body
 
 
 def first_difference(text: str, others: list[str]) -> int:

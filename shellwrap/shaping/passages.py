@@ -62,12 +62,13 @@ def worth_of_evidence(rows: list[Row], found: list[causes.Cause]) -> dict[Row, f
         example = cause[0 if cause[0].is_test else -1]
         for block in cause[:3] + cause[-10:]:
             value: float = by_mark.get(block.lead.mark, weights.ERROR)
-            value += weights.STACK_BONUS * bool(block.frames)
             value -= weights.SURE_FALL * late[block.lead]
             if block.is_warning:
                 value = weights.WARNING - weights.UNSURE_FALL * late[block.lead]
             if block is example:
-                worth |= dict.fromkeys(excerpts.in_full(block, weights.ONE_CAUSE), value - 10)
+                worth |= dict.fromkeys(
+                    excerpts.in_full(block, weights.ONE_CAUSE), value - weights.DETAIL_LOSS
+                )
             value -= weights.REPEAT_LOSS * (block is not example)
             worth |= dict.fromkeys(excerpts.gist(block), value)
     return worth | {rows[-1]: weights.END}

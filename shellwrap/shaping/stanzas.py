@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from shellwrap.shaping import weights
 from shellwrap.shaping.forms import PLACE
@@ -13,12 +14,15 @@ from shellwrap.shaping.titles import ENDS_A_TEST, cleaned
 
 UNKNOWN = (Mark.PLAIN, Mark.TROUBLE, Mark.FRAME)
 FAILURES = (Mark.ERROR, Mark.FINDING)
+NUMBERED = re.compile(r"[A-Z][a-z]+ #?\d+\b")
 LONGEST = 40  # lines
 
 
 def mark_leads(rows: list[Row]) -> dict[int, int]:
     """Returns where each such paragraph ends, by its start. One that holds an error is a failed
     test, and one that only names a place is a remark on it."""
+    if comparisons := mark_numbered_comparisons(rows):
+        return comparisons
     spans, at = [], 0
     for is_blank, members in groupby(rows, lambda row: row.mark is Mark.BLANK and not row.indent):
         count = len(list(members))
@@ -38,6 +42,18 @@ def mark_leads(rows: list[Row]) -> dict[int, int]:
             ends[last := start] = end
         elif last is not None and start - ends[last] < 3:  # such as a suggested fix
             ends[last] = end
+    return ends
+
+
+def mark_numbered_comparisons(rows: list[Row]) -> dict[int, int]:
+    """`Example 12 …` and a diff under it, many times over, is a failed test each time."""
+    starts = [at for at, row in enumerate(rows) if row.mark in UNKNOWN and NUMBERED.match(row.body)]
+    ends = {}
+    for start, stop in pairwise([*starts, len(rows)] if len(starts) >= weights.MANY_PLACES else ()):
+        end = next((at for at in range(start, stop) if rows[at].mark in ENDS_A_TEST), stop)
+        if any(row.body.startswith("@@ ") for row in rows[start:end]):
+            rows[start].mark, rows[start].name = Mark.TITLE, name_of(rows[start])
+            ends[start] = end
     return ends
 
 

@@ -29,9 +29,9 @@ COSTLY_GAP = 150  # a gap of fewer lines stays if they are this long
 MOST_MARKERS = 13  # past this, a stretch of scattered lines gets one marker
 
 # Evidence
-ALL_CAUSES = 1500
+ALL_CAUSES = 1400  # which markers, lists and the verdict bring to about 1,500
 FULL_CAUSES = 0.45  # of that, spent on causes in full; each later one gets its gist
-WHOLE_CAUSE = 250  # a failure up to this size loses only library frames
+WHOLE_CAUSE = 200  # a failure up to this size loses only library frames
 ONE_CAUSE = 400
 LONE_CAUSE = 900  # if there is room
 SIDE_WARNINGS = 250  # beside errors or tests, which are the point
@@ -48,8 +48,8 @@ JOB_KINDS = 40  # of such lines
 PASSAGES = 1350
 
 # What a line of a job's log is worth, on a scale of about 100
-TITLE, ERROR, FINDING, TROUBLE, WARNING, END = 92, 88, 82, 78, 55, 85
-STACK_BONUS = 6
+TITLE, ERROR, FINDING, TROUBLE, WARNING, END = 96, 90, 88, 78, 55, 85
+DETAIL_LOSS = 10  # from a failure's gist to the rest of it
 REPEAT_LOSS = 30  # for a cause that another passage shows
 NEAR = 10  # kinds of line from the end, past which worth falls
 SURE_FALL, UNSURE_FALL = 3, 15  # for each doubling of that distance

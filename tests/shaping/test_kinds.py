@@ -78,7 +78,8 @@ def test_a_rare_row_keeps_the_heading_that_it_stands_under():
     for name in NAMES[:60]:
         rows += [f"{name}.csv:", *(f"  row {n} booked {n * n % 89}.50 EUR" for n in range(20))]
     rows[21 * 33 + 9] = "  row 8 has an amount that is no number"
-    assert f"{NAMES[33]}.csv:" in shape(rows).partition("no number")[0][-200:]
+    before, found, _ = shape(rows).partition("no number")
+    assert found and f"{NAMES[33]}.csv:" in before[-200:]
 
 
 def test_a_long_series_keeps_its_best_value():
@@ -306,6 +307,134 @@ def test_many_small_gaps_share_one_marker():
     lines = [line for name in NAMES[:30] for line in [name, *PASSES[:9]]]
     shown = shape([*lines, "270 passed"])
     assert shown.count("[cut") == 3 and not lacks(shown, NAMES[:30])
+
+
+def test_tests_with_one_difference_share_an_example():
+    lines = []
+    for n, name in enumerate(NAMES[:20], 1):
+        lines += failure(name, f"not equal\n    - {name} &amp;lt;\n    + {name} &lt;", n, name)
+    shown = shape([*lines, "20 failed"], status=1)
+    assert shown.count("●") == 1 and "19 more failures like this" in shown
+
+
+def test_a_gist_has_the_differing_values_and_not_their_legend():
+    lines = []
+    for n, name in enumerate(NAMES[:60], 1):
+        values = ["- Expected  - 1", "+ Received  + 1", *["  same,"] * 9, "- none", f"+ {name}"]
+        lines += failure(name, "\n    ".join(["not equal", *values]), n, name)
+    shown = shape([*lines, "60 failed"], status=1)
+    assert shown.count("●") == shown.count("- none") < 60
+
+
+def test_a_name_under_a_numbered_group_is_the_test_s():
+    lines = []
+    for n, name in enumerate(NAMES[:30], 1):
+        lines += [f"  {n}) Parser", f"       reads {name}:", "     Error: closed", ""]
+    assert f"like this: reads {NAMES[1]}, " in shape([*lines, "30 failing"], status=1)
+
+
+def test_numbered_examples_with_diffs_are_failed_tests():
+    lines = []
+    for n in range(90):
+        added = "+<hr />" if n == 70 else "+<p>"
+        lines += [
+            f"Example {n} (lines {n}-{n + 5})",
+            NAMES[n],
+            "",
+            "@@ -1 +1,2 @@",
+            " <li>",
+            added,
+            "",
+        ]
+    shown = shape(lines, status=1)
+    assert "+<hr />" in shown and shown.count("+<p>") == 1
+
+
+def test_source_that_leads_up_to_a_fault_goes_before_what_the_test_printed():
+    source = [f"    check('{name}', expected=None)" for name in NAMES[:200]]
+    report = ["___ test_sum ___", *source, ">   total()", "E   OSError: full", "a.py:9: OSError"]
+    shown = shape([*report, "--- Captured stdout call ---", "rate is 4", "1 failed"], "pytest", 1)
+    assert "rate is 4" in shown and shown.count("check(") <= 3
+
+
+def job_log(*passages):
+    """Each passage is followed by this many lines that are all different."""
+    pick, lines = random.Random(3).choice, []
+    for passage, count in [([], 600), *passages]:
+        lines += passage
+        lines += [" ".join(pick(WORDS) + pick(WORDS) for _ in range(5)) for _ in range(count)]
+    return lines
+
+
+def test_a_failing_verdict_makes_a_job_s_log_of_a_run_whose_status_is_hidden():
+    lines = job_log((["checking the notes", "error: no tag"], 200), (["1 failed, 3 passed"], 0))
+    assert "checking the notes\nerror: no tag" in shape(lines, "./ci.sh; true")
+
+
+def kinds_of(form, count):
+    return [form.format(f"{a}{b} {b}{a}") for a in WORDS for b in WORDS][:count]
+
+
+@pytest.mark.parametrize(
+    ("passages", "wanted"),
+    [
+        ([(kinds_of("not ok - {}", 190), 400), (["error: no tag"], 30)], "error: no tag"),
+        ([(["error: no tag"], 200), (kinds_of("cannot reach {}", 190), 200)], "error: no tag"),
+        ([(["cannot find the tag"], 5), ([], 0)], "cannot find the tag"),
+        ([(["cannot find the tag"], 150)], "cannot find the tag"),
+        ([(["error: no tag"], 400), *[(["error: no mirror"], 40)] * 8], "error: no tag"),
+        ([(["error: no tag"], 400), (["removing the runner", "all is tidy"], 0)], "removing the"),
+    ],
+    ids=["later", "surer", "near the end", "only words", "not repeated", "the end"],
+)
+def test_what_a_job_s_log_prefers(passages, wanted):
+    assert wanted in shape(job_log(*passages), "./ci.sh", 1)
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        [f"step {n} {name * 20}" for n, name in enumerate(kinds_of("{}", 12))],
+        [f"copied file number {n * n} to the cache" for n in range(25)],
+    ],
+    ids=["long lines", "crowds"],
+)
+def test_a_passage_prefers_short_and_rare_lines(beside):
+    lines = job_log(
+        (["error: no tag", *beside, "the tag is not on main"], 300), (["error: a"], 200)
+    )
+    shown = shape(lines, "./ci.sh", 1)
+    assert "the tag is not on main" in shown and lacks(shown, beside)
+
+
+def test_a_passage_ends_where_routine_lines_resume():
+    lines = job_log((["error: no tag", *PASSES[:9], "warming the cache"], 100))
+    assert "warming the cache" not in shape(lines, "./ci.sh", 1)
+
+
+def test_rows_that_differ_only_in_numbers_show_short_ends():
+    assert len(shape([f"{n * n % 977}  {n * 31 % 83}  {n * 7 % 19}" for n in range(2000)])) < 1500
+
+
+def test_free_text_has_kinds_by_its_first_word():
+    pick = random.Random(4).choice
+    rows = [
+        f"{n:07x} {pick(['fix:', 'feat:'])} {pick(WORDS)}{n % 2 * 's'} {pick(WORDS)} {pick(WORDS)}"
+        for n in range(600)
+    ]
+    rows[300] = "abc1234 revert: amber cedar dune"
+    assert rows[300] in shape(rows)
+
+
+def test_a_sample_of_data_has_each_value_of_a_category():
+    states = ["paid", "paid", "paid", "shipped", "refunded"]
+    rows = [json.dumps({"id": n, "state": states[n % 5]}) for n in range(401)]
+    assert not lacks(shape(rows), states)
+
+
+def test_explain_words_each_reason(project):
+    (project / "run.log").write_bytes(joined([*PASSES, "300 passed"]))
+    assert b"cut  passing tests " in shell("shellwrap profile explain run.log | head -3").stdout
 
 
 # Steps

@@ -7,7 +7,14 @@ import os
 from shellwrap.policy import files, secrets
 from shellwrap.policy.masker import MASK_START
 from shellwrap.policy.secrets import MAX_SOURCE
-from shellwrap.shell.programs import COPIERS, GREPS, PATCH_OPTIONS, PRINTERS, SOMETIMES
+from shellwrap.shell.programs import (
+    COPIERS,
+    GREPS,
+    INTERPRETERS,
+    PATCH_OPTIONS,
+    PRINTERS,
+    SOMETIMES,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +38,7 @@ ODD_PARTS = (
     "separator",
     "-filename",
     "-side",
+    "-indicator",
 )
 
 
@@ -109,6 +117,8 @@ def may_sweep(found: Survey) -> bool:
     is_routed = any(mark in command.replace("||", "") for mark in "|`$") or found.writes
     is_odd = any(part in command for part in ODD_PARTS)
     is_filtered = is_routed and not programs.isdisjoint(PRINTERS - {"head", "cat", "diff"})
+    is_filtered |= is_routed and "cat" in programs and found.has_flag("nbAEe")
+    is_filtered |= is_routed and not programs.isdisjoint(INTERPRETERS)
     for step in found.git_steps():
         is_asked = any(word.startswith(PATCH_OPTIONS) for word in step)
         is_brief = found.steps and any(word in SUMMARY_OPTIONS or ":" in word[1:] for word in step)
@@ -116,6 +126,7 @@ def may_sweep(found: Survey) -> bool:
         if "grep" in step or (is_patch and ("log" in step or is_filtered or is_odd)):
             return True
     is_odd |= found.has_flag("hIpzy") or not programs.isdisjoint(("ag", "ack", "ugrep"))
+    is_odd |= "diff" in programs and (found.has_flag("cCen") or "--context" in command)
     is_odd |= "rg" in programs and "RIPGREP_CONFIG_PATH" in os.environ
     recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
     searches = recurses and bool(programs & {*GREPS, "diff"}) and (is_routed or is_odd)

@@ -6,8 +6,9 @@ import os
 import time
 import zlib
 
+from shellwrap.config.settings import ancestors
 from shellwrap.policy import files
-from shellwrap.shell.programs import COPIERS, PRINTERS
+from shellwrap.shell.programs import COPIERS, LOOKERS, PRINTERS
 from shellwrap.store import folder
 
 TYPE_CHECKING = False
@@ -15,12 +16,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from shellwrap.policy.survey import Survey
+    from shellwrap.shell.calls import Pipeline
 
 LIFE = 24 * 3600  # seconds
 MAX_NOTED = 2_000
 MAX_WATCHED = 40  # folders
 MAX_COMPARED = 64 * 1024  # bytes
-QUIET_GIT = ("status", "branch", "log", "ls-files", "rev-parse", "remote", "tag", "describe")
+# These put no file's text on disk, and print none but as a patch or a search's hits.
+QUIET_GIT = (
+    *("status", "branch", "log", "ls-files", "rev-parse", "remote", "tag", "describe", "add"),
+    *("commit", "diff", "grep", "push", "fetch", "shortlog", "check-ignore"),
+)
 
 
 def name_of(project: str) -> str:
@@ -53,8 +59,9 @@ def note_output(found: Survey, path: str) -> None:
     note(found.rules.project, [path] * (files.size(path) == 0), [path] * is_copy)
 
 
-def may_copy(found: Survey) -> bool:
-    """Whether the text of a forbidden file may flow into what the command writes."""
+def may_copy(found: Survey, new: Iterable[str] = ()) -> bool:
+    """Whether the text of a forbidden file, other than a `new` one, may flow into what the
+    command writes."""
     from shellwrap.policy.reads import Reads  # noqa: PLC0415 - re
     from shellwrap.policy.secrets import TooManyFiles  # noqa: PLC0415
     from shellwrap.policy.sweeps import forbidden_under  # noqa: PLC0415
@@ -65,10 +72,10 @@ def may_copy(found: Survey) -> bool:
         return True
     reads, roots = Reads(pipelines, found.rules), []
     written = reads.written()
-    for call in reads.calls():
+    for call in (call for it in pipelines if not only_shows(it) for call in it.calls):
         arguments = Arguments(call)
         if call.program == "git" and (
-            arguments.git_action() not in QUIET_GIT or arguments.has("-p")
+            arguments.git_action() not in QUIET_GIT or arguments.git_prints_text()
         ):
             return True
         if call.program in COPIERS or (call.program in PRINTERS and arguments.prints()):
@@ -76,10 +83,26 @@ def may_copy(found: Survey) -> bool:
             is_open = call.batch or any("$" in name for name in names)
             names = ["."] if is_open or (arguments.is_recursive() and not names) else names
             roots += [read.path for read in reads.expand(call, names + call.inputs)]
+    own = set(map(found.rules.real, written))
+    own.update(new if found.programs.isdisjoint(COPIERS) else ())  # `mv` leaves no source to see
+    roots = [root for root in roots if own.isdisjoint(ancestors(found.rules.real(root)))]
     try:
-        return bool(forbidden_under(set(roots) - set(written), found.rules))
+        return bool(forbidden_under(roots, found.rules))
     except TooManyFiles:
         return True
+
+
+def only_shows(pipeline: Pipeline) -> bool:
+    """Whether all that it reads goes to the agent, and so into no file."""
+    from shellwrap.shell.operands import Arguments  # noqa: PLC0415 - seldom needed
+
+    return pipeline.shown and not any(
+        it.program not in LOOKERS
+        or it.outputs()
+        or it.has("--output")
+        or (it.program == "git" and it.git_action() not in (*QUIET_GIT, "show"))
+        for it in map(Arguments, pipeline.calls)
+    )
 
 
 class Births:
@@ -107,7 +130,7 @@ class Births:
             for name in files.names_in(at)
             if name not in names
         ]
-        if new and not self.copies and not may_copy(self.survey):
+        if new and not self.copies and not may_copy(self.survey, new):
             originals = {files.start(path, MAX_COMPARED) for path in self.forbidden} - {b""}
             new = [path for path in new if files.start(path, MAX_COMPARED) not in originals]
             note(self.survey.rules.project, new)

@@ -33,6 +33,7 @@ PRIVATE_KEY = b"PRIVATE KEY"
 UNESCAPED = bytes(n for n in range(128) if chr(n).isalnum() or chr(n) in "-_.~")
 NO_URL_MARKS = bytes(n for n in range(256) if n not in b":/@ \n")
 BEFORE_VALUE = b" \t\"'`\\=:,>]"
+AROUND_VALUE = b" \t\r\"'"
 LOOSE = bytes.maketrans(b"-.", b"__")
 PASSWORD_KEYS = (b"password", b"passwd", b"pwd", b"secret")
 
@@ -60,6 +61,7 @@ class Finder:
         self.work = 0
         self.automaton: tuple[BytesAhoCorasick, list[bytes]] | None = None
         self.named: set[str] = set()  # the words of the command
+        self.cuts_keys = False  # whether the command may print a value without its key
         # Whether a weak secret, in this line, is ordinary text after all.
         self.is_ordinary: Callable[[bytes, bytes], bool] = lambda word, line: False
 
@@ -177,8 +179,10 @@ class Finder:
         after = data[end : end + MAX_GAP].partition(b"\n")[0]
         is_path = before.endswith(b"/") or after.startswith(b"/")
         is_path |= after.startswith(b".") and after[1:2].isalpha()
-        is_word = secret.kind == NAMED and not (is_path or is_in_word(before[-1:]))
-        if not (is_word or is_value_of(secret.key, before, after)):
+        is_joined = is_in_word(before[-1:]) and not before.endswith(b" -p")  # mysql's password
+        is_word = secret.kind == NAMED and not (is_path or is_joined)
+        is_alone = self.cuts_keys and not (before + after).strip(AROUND_VALUE)
+        if not (is_word or is_alone or is_value_of(secret.key, before, after)):
             return []
         is_ordinary = self.is_ordinary(text, before + text + after)
         return [] if is_ordinary else [(at, end, secret.key)]

@@ -52,13 +52,15 @@ class Guard:
         self.attributes = prints_others_lines(survey)
         self.masker = Masker(warn=warn)
         self.masker.finder.named = self.named = survey.names()
+        self.masker.finder.cuts_keys = survey.cuts_at_equals()
         self.masker.finder.is_ordinary = self.is_ordinary
         self.ordinary: Ordinary | None = None
         self.weak: list[Secret] = []
         self.stamps: secrets.Stamps = {}
         self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
-        self.teach(values.as_secrets(given))
+        names_source = not survey.rules.on_disk and survey.spells_denied()
+        self.teach(values.as_secrets(given), is_named=names_source)
         if survey.rules.on_disk:
             if self.attributes:
                 survey.has_users_rules()  # those of the folders below

@@ -18,6 +18,8 @@ DROPS_VALUE = re.compile(
     r"\.(?:\*|\\?\+)\$?\1[^&;]*?\1[gp]?"
 )
 MATCHES_KEY = re.compile(rf"[\w|]+=?|\^(?:\(export\)\?)?\w*(?:{ANY_KEY})?(?:=|\(\?==\))?")
+SPLITS_AT_EQUALS = re.compile(r"""IFS=['"]?=['"]?""")
+SHOWN_VARIABLE = re.compile(r"\$\{?+(?!#|\w+:?\+)(\w*)")  # not `${#x}` or `${x:+set}`
 MAX_SCRIPT = 200  # characters
 
 
@@ -49,11 +51,22 @@ def keeps_keys(arguments: Arguments, script: str) -> bool:
             fields = set(re.findall(r"\$\w+|\$\(", re.sub(r"length\(\$\d\)", "", script)))
             is_first = fields == {"$1"} and not re.search(r"print[;}]|^[^{]*$", script)
             return is_first and arguments.value("-F") == "="
-        case "sed":
+        case "sed" | "perl":
             return bool(DROPS_VALUE.fullmatch(script))
         case "grep" | "rg":
             return arguments.has("-o", "--only-matching") and bool(MATCHES_KEY.fullmatch(script))
     return False
+
+
+def echoes_keys(echo: Call, calls: list[Call], path: str) -> bool:
+    """As in `while IFS== read key value; do echo "$key ${#value}"; done < .env`."""
+    readers = [call for call in calls if call.program == "read"]
+    if len(readers) != 1 or not any(map(SPLITS_AT_EQUALS.fullmatch, readers[0].settings)):
+        return False
+    names = Arguments(readers[0]).operands
+    shown = set(SHOWN_VARIABLE.findall(" ".join(echo.words)))
+    is_key = len(names) > 1 and shown <= {names[0]}
+    return is_key and files.is_dotenv(path) and has_only_settings(path)
 
 
 def has_only_settings(path: str) -> bool:

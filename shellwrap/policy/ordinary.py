@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.policy import files
+from shellwrap.policy.finder import AROUND_VALUE
 from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.shell.programs import having
 
@@ -27,7 +28,9 @@ class Ordinary:
         self.has_diffs = any({"diff", "show", "-p"} & {*step} for step in survey.git_steps())
 
     def holds(self, word: bytes, line: bytes) -> bool:
-        if self.survey.only_reads and self.is_sweep:  # only a denied file's own line is at stake
+        is_alone = line.strip(AROUND_VALUE) == word
+        if self.survey.only_reads and self.is_sweep and not is_alone:
+            # Only a denied file's own line is at stake.
             return b"=" not in line.replace(b" = ", b"") or line.lstrip().startswith(b"- ")
         is_in_diff = self.has_diffs and not self.is_sweep and line.startswith((b"+", b"-", b" "))
         is_in_file = any(map(line.__contains__, self.named_lines(word)))

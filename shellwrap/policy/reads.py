@@ -9,14 +9,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from shellwrap.policy import files
-from shellwrap.policy.keysonly import shows_no_value
+from shellwrap.policy.keysonly import echoes_keys, shows_no_value
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import GREPS, PRINTERS, WHOLE_READERS, having
+from shellwrap.shell.programs import GREPS, INTERPRETERS, PRINTERS, WHOLE_READERS, having
 from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 100_000  # names that the globs of one command are followed to
+ODD_DIFFS = ("-y", "--side-by-side", "-e", "-n", "-D", "-c", "-C", "--context")
 ECHOES, LISTERS = having("echoes"), having("lists")
 
 Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct
@@ -85,8 +86,11 @@ class Reads:
     ) -> Iterator[Read]:
         if call.program in ECHOES:  # as in `while read line; do echo "$line"; done < file`
             is_line = call.batch or (len(call.words) <= 3 and call.words[-1].startswith("$"))
-            found = self.existing(call, call.inputs if is_line else [])
-            yield from (read for read in found if not shows_no_value([call, *after], read.path))
+            for read in self.existing(call, call.inputs if is_line else []):
+                if not (
+                    shows_no_value(after, read.path) or echoes_keys(call, self.calls(), read.path)
+                ):
+                    yield read
             return
         arguments = Arguments(call)
         reads = list(self.existing(call, arguments.files()))
@@ -118,7 +122,7 @@ class Reads:
 
     def sweeps(self) -> Iterator[Sweep]:
         """The calls that print the text of many files, where no prefix or header says whose."""
-        shown = [it for it in self.pipelines if it.shown] + self.echoed()
+        shown = [it for it in self.pipelines if it.shown] + self.echoed() + self.scripted()
         files_read = set(self.read_back())
         stored = [
             it for it in self.pipelines if files_read.intersection(self.outputs(it.calls[-1]))
@@ -150,6 +154,19 @@ class Reads:
         for loop in loops:
             loop.shown = False
         return loops + [it for it in self.pipelines if it.substituted and not it.feeds]
+
+    def scripted(self) -> list[Pipeline]:
+        """What is piped into a one-line script, which is a filter like `awk`."""
+        found = [
+            Pipeline(it.calls[:index])
+            for it in self.pipelines
+            for index, call in enumerate(it.calls)
+            if index and it.shown and call.program in INTERPRETERS
+            if Arguments(call).has("-c", "-e") and not call.batch
+        ]
+        for pipeline in found:
+            pipeline.shown = False
+        return found
 
     def roots(self, call: Call) -> list[str]:
         """The folders under which a call finds its files."""
@@ -249,7 +266,7 @@ def is_traced(call: Call, after: list[Call]) -> bool:
         return arguments.names_hits() and all(Arguments(it).keeps_names() for it in after)
     keeps_headers = all(it.words[:1] in (["head"], ["less"]) or it.words == ["cat"] for it in after)
     if call.program == "diff":
-        return keeps_headers and not arguments.has("-y", "--side-by-side", "-e", "-n", "-D")
+        return keeps_headers and not arguments.has(*ODD_DIFFS)
     return keeps_headers and arguments.git_names_files()
 
 

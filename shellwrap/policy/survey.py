@@ -21,6 +21,7 @@ MAX_FOLDERS = 8  # besides the working directory
 MAX_WORDS = 2_000  # looked up on disk
 READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
 RUNNERS = ("bash", "sh", "zsh", "dash", "ksh", "eval")  # that take quoted text as a command
+CUTTERS = frozenset(["cut", "awk", "sed"])
 PATH_MARKS = str.maketrans("=:,@", "    ")
 NAME_MARKS = str.maketrans("${}[]=:,.#%/^!+-", " " * 16)
 SHORT_OUTPUT = 4_000  # bytes in which a look for denied names costs less than loading a module
@@ -112,6 +113,11 @@ class Survey:
         lists = bool(programs & {"find", "fd", "ls-files", "ls-tree", "--files", "archive"})
         prints = bool(programs & {"cat", "nl", "tar", "read"})
         return collects or (lists and prints) or (searches and no_names)
+
+    def cuts_at_equals(self) -> bool:
+        """Whether it may print the value of `KEY=value` alone, as `cut -d= -f2` does."""
+        after = (self.words[n + 1 : n + 4] for n, it in enumerate(self.words) if it in CUTTERS)
+        return any("=" in word for options in after for word in options)
 
     def may_print_any_path(self) -> bool:
         """Whether a forbidden file may go by a name that no rule mentions."""

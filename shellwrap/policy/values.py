@@ -59,6 +59,9 @@ PRETEND_WORDS = frozenset(["dev", "dummy", "example", "fake", "local", "placehol
 PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "replace-", "replace_")
 MADE_UP_PARTS = ("xxxxxx", "1234567", "abcdefg", "0000000000", "example")
 FILE_ENDINGS = (".json", ".pem", ".key", ".p12", ".txt", ".yml", ".yaml", ".csv", ".pub", ".sh")
+# A variable's value with one of these may hold a secret, whatever its key.
+HINTS = ("://", "@tcp(", "@unix(", "password", "pwd=", "key", "token", "secret", "bearer")
+RANDOM_ENDINGS = ("COOKIE", "COOKIES", "DSN")  # of a variable whose random parts are secret
 SYMBOLS = frozenset("!@#$%^&*+=?~")
 URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
 WORD_MARKS = str.maketrans(";,\"'()", "      ")
@@ -256,11 +259,13 @@ def in_fields(key: str, value: str, is_secret: bool, by_look: bool) -> list[Secr
         name, _, rest = word.partition("=")
         if "://" in word:
             found += in_url(word, key, by_look=by_look)
+        elif word.endswith(("@tcp", "@unix")):  # Go's `user:password@tcp(host)/db`
+            found += in_url(f"://{word}", key, by_look=by_look)
         elif (
             rest.strip("=") and name.lstrip("-").replace(".", "_").replace("-", "_").isidentifier()
         ):
             found += judged(name, rest, key, by_look=by_look)
-        elif before.lower() in ("password", "bearer"):
+        elif before.lower().rpartition("=")[2] in ("password", "bearer"):
             found += judged("password", word, key)
         elif word != value:
             members = judged(key if is_secret else "", word, key, by_look=by_look)
@@ -281,8 +286,10 @@ def in_environment(variables: Mapping[str, str]) -> list[Secret]:
     return [
         secret
         for key, value in variables.items()
-        if "://" in value or "assword" in value or "PRIVATE KEY" in value or names_secret(key)
-        for secret in in_setting(key, value, by_look=False)
+        if (by_look := key.endswith(RANDOM_ENDINGS))
+        or names_secret(key)
+        or any(map(value.lower().__contains__, HINTS))
+        for secret in in_setting(key, value, by_look=by_look)
     ]
 
 

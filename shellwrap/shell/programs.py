@@ -86,3 +86,4 @@ def having(trait: str) -> frozenset[str]:
 PRINTERS, WHOLE_READERS, SOMETIMES = having("prints"), having("whole"), having("sometimes")
 GREPS, DIFFS, COPIERS = having("searches"), having("diffs"), having("copies")
 LOOKERS = PRINTERS | having("lists") | having("echoes") | having("looks") | {"git"}
+INTERPRETERS = frozenset(["python", "python3", "node", "perl", "ruby"])

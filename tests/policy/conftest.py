@@ -44,6 +44,7 @@ class Workspace:
 
     def run(self, command, chunk=1 << 20, **options):
         """The status and text that an agent gets, with the output fed `chunk` bytes at a time."""
+        os.environ["PYTEST_CURRENT_TEST"] = "a test"  # its name may hold the made-up secrets
         request = self.request(command, **options)
         survey, runs = survey_of(request), []
         if answer := answer_instead(request, survey):

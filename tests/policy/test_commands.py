@@ -70,6 +70,9 @@ export F=.env && head "$F"
 cat ${UNSET:-.env}
 for f in doc .env; do cat "$f"; done
 while read -r line; do echo "$line"; done < .env
+while IFS== read k v; do echo "$k=$v"; done < .env
+while IFS== read line; do echo $line; done < .env
+while read k v; do echo $k; done < .env
 if [ -f .env ]; then cat .env; fi
 cd src && cat ../.env
 cd secrets; cat plan.txt
@@ -169,6 +172,9 @@ export $(grep -v '^#' .env | xargs); echo ok
 eval "$(cat .env)"; echo ok
 source <(cat .env); echo ok
 while read -r line; do export "$line"; done < .env; echo ok
+while IFS== read k v; do echo $k; done < .env
+while IFS='=' read -r k v; do echo "$k ${#v} ${v:+set}"; done < .env
+perl -pe 's/=.*//' .env
 cp .env.example .env.test
 cp .env .env.backup
 cat .env > .env.backup

@@ -142,3 +142,22 @@ def test_doctor_names_only_the_rule_with_no_effect(allowing):
     allowing.rules('deny = ["docs/", "!docs/plan.md", "dcos/"]')
     shown = call("shellwrap", "doctor").stdout
     assert b"'dcos/'" in shown and b"docs/" not in shown
+
+
+def test_what_a_script_creates_stays_readable_when_the_same_command_reads_it(work):
+    work.rules('allow = ["src/**"]')
+    work.write("src/job", "mkdir out; echo one > out/a; echo two > report")
+    assert work.run("sh src/job; cat report out/a") == (0, "two\none\n")
+    assert work.run("cat report out/a") == (0, "two\none\n")
+
+
+@pytest.mark.parametrize(
+    "other", ["git diff --stat", "git show", "git add src", "grep -r one . | head"]
+)
+def test_a_new_log_is_readable_whatever_else_the_command_shows(work, other):
+    work.rules('allow = ["src/**"]')
+    work.write("src/a", "")
+    work.write("plan", "hidden\n")
+    work.bash("git init -q")
+    assert work.run(f"echo one > log; {other}; tail log")[0] == 0
+    assert work.run("cat log") == (0, "one\n")

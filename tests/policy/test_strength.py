@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import call, shell
 
+from shellwrap import shape
 from shellwrap.config.settings import Config, load
 from shellwrap.engine.check import guard_for
 from shellwrap.policy.finder import known_formats
@@ -39,6 +40,10 @@ def assert_hidden(secret, text):
         ("CACHE_URL", f"redis://:{KEY}@cache:6379/0"),
         ("SLACK_WEBHOOK", f"https://chat.example/hooks/{KEY}"),
         ("SQL", f"Server=db;User Id=sa;Password={KEY};"),
+        ("MYSQL", f"root:{KEY}@tcp(db:3306)/app"),
+        ("OTLP_HEADERS", f"Authorization=Bearer {KEY}"),
+        ("OTLP_HEADERS", f"team=web,api-key={KEY}"),
+        ("SESSION_COOKIE", KEY),
     ],
 )
 def test_a_secret_of_the_environment_is_masked(work, monkeypatch, name, value):
@@ -274,3 +279,35 @@ def test_a_command_that_prints_no_value_runs(shop, command):
 def test_a_command_that_only_looks_like_those_is_refused(shop, command):
     shop.write(".env.y", 'A="one\ntwo"')
     assert shop.run(command)[0] == 126
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep -rh PASS . | cut -d= -f2",
+        "grep -r DB_PASSWORD . | awk -F= '{print $2}'",
+        "set -a; . ./.e*v; env | grep PASS | sed 's/.*=//'",
+        "source .env; echo mysql -p$DB_PASSWORD",
+    ],
+)
+def test_a_weak_secret_is_masked_when_cut_from_its_key(work, command):
+    work.write(".env", "DB_PASSWORD=Tr0ub4d\n")
+    text = work.run(command)[1]
+    assert "Tr0ub4d" not in text and "[masked: DB_PASSWORD]" in text
+
+
+def test_a_weak_secret_is_masked_in_the_saved_output_of_a_read_of_its_file(work):
+    work.write(".env", line := b"DB_PASSWORD=Tr0ub4d\n")
+    assert "Tr0ub4d" not in shape(line, command="cat .env").text
+    assert "Tr0ub4d" in shape(line, command="cat notes.md").text
+
+
+def test_a_secret_in_a_variable_s_json_is_masked(work, monkeypatch):
+    monkeypatch.setenv("APP_CONFIG", f'{{"apiKey": "{KEY}"}}')
+    assert work.run("printenv APP_CONFIG")[1] == '{"apiKey": "[masked: apiKey]"}\n'
+
+
+def test_a_weak_secret_s_word_is_shown_alone_where_no_key_was_cut(work):
+    work.write(".env", "DB_PASSWORD=bookstore\n")
+    work.write("bookstore/a", "")
+    assert work.run("ls -d */ | sed 's,/,,'; echo $?")[1] == "bookstore\n0\n"

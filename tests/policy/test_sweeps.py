@@ -181,3 +181,19 @@ def test_enforce_all_leaves_ordinary_work_alone_and_holds_under_the_prefix(work,
     done = shell("echo two > log; mv src/a/x src/y; cat log src/y")
     assert (done.returncode, done.stdout) == (0, b"two\none\n")
     assert call("bash", "-c", "shellwrap cp .env copy > log").returncode == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git show --output-indicator-new=X",
+        "git show | cat -n",
+        "git show | python3 -c 'import sys; print(sys.stdin.read().split())'",
+        "grep -r merger . | python3 -c 'import sys; print(sys.stdin.read().split(\":\"))'",
+        "mkdir ../none; diff -rcN ../none .",
+    ],
+)
+def test_a_one_line_script_or_an_odd_diff_shows_no_forbidden_line(repo, has_landlock, command):
+    repo.bash("git commit -qam three")
+    text = repo.run(command)[1]
+    assert "merger" not in text and "deny rule" in text

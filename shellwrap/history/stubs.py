@@ -18,7 +18,7 @@ WORD = re.compile(r"\b\w{6,40}\b", re.ASCII)
 # What can't be guessed again: an identifier of several words, a hash, an id.
 NAME = re.compile(r"[a-z][A-Z]|\w_\w|[A-Za-z]\d|\d[A-Za-z]|^\d{7}")
 WIDTH = 100  # characters of a line that is kept
-NAMES_SHARE = 0.04  # of the result's characters, at most
+NAMES_SHARE = 0.06  # of the result's characters, at most
 STUB_TOKENS, STUB_SHARE = 50, 0.04  # what a stub comes to, for planning
 
 

@@ -13,10 +13,10 @@ from shellwrap.history.models import Model
 from shellwrap.history.record import Entry, State
 
 KEEP_CALLS = 8
-LEAST_RESULT = 40  # tokens that a stub must free
+LEAST_RESULT = 15  # tokens that a stub must free
 LEAST_BATCH = 2_000  # tokens
 LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
-LEAST_PINNED = 4_000  # tokens that a marker of ours must keep cached
+LEAST_PINNED = 1_500  # tokens that a marker of ours must keep cached
 CHARACTERS = 4  # to a token
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
 GRACE = 4  # calls for which a result pays no rent

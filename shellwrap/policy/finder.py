@@ -58,6 +58,7 @@ class Finder:
         self.long: dict[bytes, Secret] = {}
         self.short: dict[bytes, list[Secret]] = {}  # the others, which are their own anchors
         self.places: dict[bytes, list[tuple[bytes, int]]] = {}  # of an anchor in the long ones
+        self.plain_parts: dict[tuple[bytes, int, int], bool] = {}
         self.work = 0
         self.automaton: tuple[BytesAhoCorasick, list[bytes]] | None = None
         self.named: set[str] = set()  # the words of the command
@@ -81,14 +82,17 @@ class Finder:
     def spans(self, data: bytes) -> list[Span]:
         found: list[Span] = []
         covered = 0  # by whole secrets, whose other anchors need no look
+        followed: dict[tuple[bytes, int], int] = {}  # how far, by a secret and its would-be start
         for at, anchor in self.anchors_in(data):
             if at + len(anchor) > covered and len(anchor) == ANCHOR:
                 for text, offset in self.places_of(anchor):
                     if at >= offset and data.startswith(text, at - offset):
                         covered = at - offset + len(text)
                         found.append((at - offset, covered, self.long[text].key))
-                    else:
-                        found += self.part(data, at, text, offset)
+                    elif followed.get((text, at - offset), 0) <= at:
+                        pieces, first, last = follow(data, at, text, offset)
+                        followed[text, at - offset] = pieces[-1][1] if len(pieces) == 1 else 0
+                        found += self.part(data, text, pieces, first, last)
             for secret in self.short.get(anchor, ()):
                 found += self.whole(data, at, anchor, secret)
             if anchor in formats or anchor == PRIVATE_KEY:
@@ -148,19 +152,17 @@ class Finder:
                 self.places[anchor] += [(text, at - start)] if text in self.long else []
         return self.places[anchor]
 
-    def part(self, data: bytes, at: int, text: bytes, offset: int) -> list[Span]:
-        """The pieces, one for each line, of the part of `text` that has `offset` at `at`."""
+    def part(
+        self, data: bytes, text: bytes, pieces: list[tuple[int, int]], first: int, last: int
+    ) -> list[Span]:
+        """The `pieces` that spell `text[first:last]`, if that tells anything of the secret."""
         secret = self.long[text]
-        pieces, first, last = follow(data, at, text, offset)
         if last - first < MIN_PART or len(set(text[first:last])) < MIN_VARIETY:
             return []
         if last - first < len(text) and secret.key not in self.named:
-            classes = text.translate(values.CLASSES)
-            start, end = (
-                classes.rfind(b" ", 0, first + 1) + 1,
-                (classes + b" ").find(b" ", last - 1),
-            )
-            if values.is_wordy(text[start:end]) or values.is_made_up(os.fsdecode(text[first:last])):
+            if (part := (text, first, last)) not in self.plain_parts:
+                self.plain_parts[part] = is_plain_part(*part)
+            if self.plain_parts[part]:
                 return []
             differs = first > 0 and data[pieces[0][0] - 1 : pieces[0][0]].isalnum()
             differs |= last < len(text) and data[pieces[-1][1] : pieces[-1][1] + 1].isalnum()
@@ -170,6 +172,8 @@ class Finder:
 
     def whole(self, data: bytes, at: int, text: bytes, secret: Secret) -> list[Span]:
         if secret.kind < WEAK:
+            if data.startswith(text, at):
+                return [(at, at + len(text), secret.key)]
             pieces, _, last = follow(data, at, text, 0)
             return [(start, end, secret.key) for start, end in pieces if last == len(text)]
         end = at + len(text)
@@ -200,6 +204,12 @@ class Finder:
         return max(len(data) - MAX_GAP, 0) + len(tail) - found if found else len(data)
 
 
+def is_plain_part(text: bytes, first: int, last: int) -> bool:
+    classes = text.translate(values.CLASSES)
+    start, end = classes.rfind(b" ", 0, first + 1) + 1, (classes + b" ").find(b" ", last - 1)
+    return values.is_wordy(text[start:end]) or values.is_made_up(os.fsdecode(text[first:last]))
+
+
 def as_numbers(data: bytes, start: int) -> memoryview:
     """The pieces of an anchor's size from `start` on, which sets compare fastest as numbers."""
     return memoryview(data)[start:][: max(len(data) - start, 0) // ANCHOR * ANCHOR].cast("Q")
@@ -221,6 +231,8 @@ def follow(
     reach = len(text) * 3 + MAX_GAP
     ahead, last = run(data[at : at + reach], text[offset:])
     behind, count = run(data[max(at - reach, 0) : at][::-1], text[:offset][::-1])
+    if len(ahead) == len(behind) == 1:
+        return [(at - count, at + last)], offset - count, offset + last
     pieces = [(at - end, at - start) for start, end in reversed(behind)]
     pieces[-1] = (pieces[-1][0], at + ahead[0][1])
     pieces += [(at + start, at + end) for start, end in ahead[1:]]
@@ -236,9 +248,9 @@ def run(data: bytes, text: bytes) -> tuple[list[tuple[int, int]], int]:
     pieces: list[tuple[int, int]] = []
     at = done = 0
     while True:
-        pairs = zip(data[at:], text[done:], strict=False)
-        size = next((n for n, (a, b) in enumerate(pairs) if a != b), None)
-        size = min(len(data) - at, len(text) - done) if size is None else size
+        size = min(len(data) - at, len(text) - done)
+        unequal = int.from_bytes(data[at : at + size]) ^ int.from_bytes(text[done : done + size])
+        size -= (unequal.bit_length() + 7) // 8  # back to the first byte that differs
         if pieces and not size:
             return pieces, done
         pieces.append((at, at + size))
@@ -268,10 +280,12 @@ def is_value_of(key: str, before: bytes, after: bytes) -> bool:
     if before.endswith(b":") and after.startswith(b"@"):
         return True
     name = before.rstrip(BEFORE_VALUE)
+    if name == before:
+        return False
     loose = name.lower().translate(LOOSE).replace(b"_", b"")
     own = os.fsencode(key).lower().translate(LOOSE).replace(b"_", b"")
     is_set = b"=" in before[len(name) :] or b":" in before[len(name) :]
-    return name != before and (loose.endswith(own) or (is_set and loose.endswith(PASSWORD_KEYS)))
+    return loose.endswith(own) or (is_set and loose.endswith(PASSWORD_KEYS))
 
 
 def without_source(data: bytes, at: int, anchor: bytes) -> list[Span]:

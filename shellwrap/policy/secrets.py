@@ -39,7 +39,8 @@ class TooManyFiles(Exception):
 
 def near(cwd: str, config: Config) -> list[Secret]:
     """The secrets that any command run in `cwd` could print."""
-    found = read(sources(Rules(config, cwd), save=False))
+    rules = Rules(config, cwd)
+    found = read(sources(rules, index(rules, save=False)[0], save=False))
     return [s for secrets in found.values() for s in secrets] + values.in_environment(os.environ)
 
 
@@ -86,10 +87,10 @@ def places_in(path: str, data: bytes) -> list[Place] | None:
     return places
 
 
-def sources(rules: Rules, *, fresh: bool = False, save: bool = True) -> Stamps:
+def sources(rules: Rules, walked: list[str], save: bool) -> Stamps:
     """The denied files in the working directory and above, in the project and at home."""
     found = [path for folder in ancestors(rules.cwd) for path in listed(rules, folder)]
-    found += walk(rules)[0] if fresh else index(rules, save)[0]
+    found += walked
     found += [os.path.join(rules.home, name[2:]) for name in defaults.COMMON_CREDENTIALS]
     return denied(rules, found, rules.cwd, save)
 

@@ -14,7 +14,7 @@ NAMED = 3  # a weak one whose key or file the command names: masked wherever it 
 
 MIN_WEAK, MIN_STRONG, MIN_RANDOM, MIN_PHRASE = 3, 8, 12, 20  # characters
 MAX_TYPED = 4_000  # characters of a command that are searched; the ledger keeps far fewer
-PASSWORD_WORDS = ("password", "passwd", "passphrase", "secret", "secrets")
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "secret", "secrets", "mnemonic")
 SECRET_WORDS = (
     *PASSWORD_WORDS,
     *("key", "keys", "token", "tokens", "pass", "pwd", "pw", "credential", "credentials", "creds"),
@@ -25,6 +25,7 @@ SECRET_ENDINGS = (
     *("token", "pass", "pwd", "pw", "apikey", "accesskey", "appkey", "authkey", "licensekey"),
     *("encryptionkey", "masterkey", "privatekey", "secretkey", "signingkey"),
 )
+STAGES = ("prod", "production", "live", "staging", "stage", "qa", "dev", "test", "old", "new")
 FALSE_FRIENDS = ("askpass", "bypass", "compass", "oldpwd")
 # A key that ends in one of these says something about a secret, as TOKEN_URL does.
 DESCRIPTIVE_WORDS = (
@@ -187,7 +188,8 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
         is_public = bool(words) and words[-1] in PUBLIC_WORDS
         return STRONG if by_look and is_random and not (is_public or is_made_up(value)) else None
     is_password = any(word.endswith(PASSWORD_WORDS) for word in words)
-    is_certain = is_password or (is_secret_word(words[-1]) and OTHER_SENSES.isdisjoint(words))
+    last = next((word for word in reversed(words) if word not in STAGES), "")
+    is_certain = is_password or (is_secret_word(last) and OTHER_SENSES.isdisjoint(words))
     plain = value.encode(errors="replace")
     if is_random or (len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)):
         return STRONG

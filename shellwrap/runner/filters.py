@@ -43,6 +43,8 @@ def is_plain(words: list[str]) -> bool:
     """Whether it prints what it reads, and nowhere but on its output."""
     call = Call(words or [""])
     arguments = Arguments(call)
+    if call.batch and call.program == "echo":  # a bare `xargs` joins lines
+        return True
     if call.program not in PLAIN or call.batch or not arguments.prints() or arguments.outputs():
         return False
     script = " ".join([*arguments.operands, *arguments.values.values()])

@@ -146,3 +146,9 @@ def test_a_read_is_refused_where_an_unknown_client_captures_it_in_files(work, pr
     assert SECRET not in (project / "out").read_bytes() + (project / "err").read_bytes()
     assert call("bash", "-c", "shellwrap cat .env >copy").returncode == 0
     assert SECRET in (project / "copy").read_bytes()
+
+
+def test_under_the_prefix_a_bare_xargs_is_a_plain_filter(work):
+    work.write("job", "cat .env")
+    shown = call("bash", "-c", "shellwrap sh job | xargs").stdout
+    assert shown == b"DEBUG=true KEY=[masked: KEY]\n"

@@ -311,3 +311,12 @@ def test_a_weak_secret_s_word_is_shown_alone_where_no_key_was_cut(work):
     work.write(".env", "DB_PASSWORD=bookstore\n")
     work.write("bookstore/a", "")
     assert work.run("ls -d */ | sed 's,/,,'; echo $?")[1] == "bookstore\n0\n"
+
+
+@pytest.mark.parametrize(
+    "line", ["DB_PASS_PROD=hunter22", "API_KEY_OLD=tulip", "MNEMONIC='witch feed shame open creek'"]
+)
+def test_a_stage_after_the_key_or_a_wallet_s_phrase_is_a_secret_too(work, line):
+    work.write(".env", line)
+    key = line.partition("=")[0]
+    assert work.run(f"source .env; echo ${key}")[1] == f"[masked: {key}]\n"

@@ -197,3 +197,13 @@ def test_a_one_line_script_or_an_odd_diff_shows_no_forbidden_line(repo, has_land
     repo.bash("git commit -qam three")
     text = repo.run(command)[1]
     assert "merger" not in text and "deny rule" in text
+
+
+def test_a_program_s_output_says_when_the_walk_for_secrets_stopped_short(work, monkeypatch):
+    monkeypatch.setattr(secrets, "MAX_NAMES", 30)
+    work.write("job", "echo done")
+    assert shellwrap.run("sh job").text == "done\n"
+    for n in range(9):
+        work.write(f"pkg{n}/a", "")
+    assert "over 30 files" in shellwrap.run("sh job").text
+    assert shellwrap.run("cat job").text.strip() == "echo done"

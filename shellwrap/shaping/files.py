@@ -7,7 +7,7 @@ import re
 from itertools import groupby
 
 from shellwrap.shaping.lines import Line, decode
-from shellwrap.shell.intent import Step
+from shellwrap.shell.intent import Kind, Step
 
 LARGEST = 1024 * 1024  # bytes
 LINE_NUMBER = re.compile(r" *\d+[\t:]")
@@ -27,7 +27,7 @@ def text_of(name: str, cwd: str | None) -> str | None:
 
 def lines_of(step: Step, cwd: str | None) -> set[str]:
     """Empty unless all that the step reads is at hand."""
-    texts = [text_of(name, cwd) for name in step.files]
+    texts = [text_of(name, cwd) for name in step.files if step.kind is Kind.READ]
     return set() if None in texts else {line for text in texts for line in (text or "").split("\n")}
 
 

@@ -460,7 +460,7 @@ def test_each_step_is_shaped_as_if_it_had_run_alone(command, before):
 
 
 @pytest.mark.parametrize(
-    "command", ["cat f; sh suite", "sh suite; cat f", "seq 30000; cat f; seq 30000"]
+    "command", ["cat f; sh suite", "sh suite; cat f", "cat f | wc -c; cat f", "seq 30000; cat f; seq 30000"]
 )
 def test_a_file_is_known_by_reading_it(project, command):
     (project / "f").write_bytes(joined(PASSES[:60]))

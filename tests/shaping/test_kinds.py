@@ -357,6 +357,13 @@ def test_source_that_leads_up_to_a_fault_goes_before_what_the_test_printed():
     assert "rate is 4" in shown and shown.count("check(") <= 3
 
 
+def test_the_name_of_a_failed_file_is_no_further_failure():
+    lines = []
+    for name in NAMES[:30]:
+        lines += [f"FAIL test/{name}.js", *failure("adds", "Error: closed")]
+    assert shape([*lines, "30 failed"], status=1).count("more failures") == 1
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []
@@ -378,14 +385,13 @@ def kinds_of(form, count):
 @pytest.mark.parametrize(
     ("passages", "wanted"),
     [
-        ([(kinds_of("not ok - {}", 190), 400), (["error: no tag"], 30)], "error: no tag"),
-        ([(["error: no tag"], 200), (kinds_of("cannot reach {}", 190), 200)], "error: no tag"),
-        ([(["cannot find the tag"], 5), ([], 0)], "cannot find the tag"),
-        ([(["cannot find the tag"], 150)], "cannot find the tag"),
-        ([(["error: no tag"], 400), *[(["error: no mirror"], 40)] * 8], "error: no tag"),
-        ([(["error: no tag"], 400), (["removing the runner", "all is tidy"], 0)], "removing the"),
+        ([(kinds_of("FAILED t: {}", 190), 400), (["error: no tag"], 60)], "no tag"),
+        ([(kinds_of("cannot reach {}", 190), 400), (["error: a", "no tag"], 60)], "no tag"),
+        ([(["error: a"], 400), (["cannot find the tag"], 100)], "cannot find the tag"),
+        ([(["error: a", "no tag"], 9), *[(["error: no mirror"], 30)] * 9], "no tag"),
+        ([(["error: a"], 400), (["removing the runner", "all is tidy"], 0)], "removing the"),
     ],
-    ids=["later", "surer", "near the end", "only words", "not repeated", "the end"],
+    ids=["later", "surer", "only words", "not repeated", "the end"],
 )
 def test_what_a_job_s_log_prefers(passages, wanted):
     assert wanted in shape(job_log(*passages), "./ci.sh", 1)
@@ -418,10 +424,8 @@ def test_rows_that_differ_only_in_numbers_show_short_ends():
 
 def test_free_text_has_kinds_by_its_first_word():
     pick = random.Random(4).choice
-    rows = [
-        f"{n:07x} {pick(['fix:', 'feat:'])} {pick(WORDS)}{n % 2 * 's'} {pick(WORDS)} {pick(WORDS)}"
-        for n in range(600)
-    ]
+    subjects = [" ".join(pick(WORDS) for _ in range(3)) for _ in range(600)]
+    rows = [f"{n:07x} {pick(['fix:', 'feat:'])} {subject}" for n, subject in enumerate(subjects)]
     rows[300] = "abc1234 revert: amber cedar dune"
     assert rows[300] in shape(rows)
 
@@ -460,7 +464,8 @@ def test_each_step_is_shaped_as_if_it_had_run_alone(command, before):
 
 
 @pytest.mark.parametrize(
-    "command", ["cat f; sh suite", "sh suite; cat f", "cat f | wc -c; cat f", "seq 30000; cat f; seq 30000"]
+    "command",
+    ["cat f; sh suite", "sh suite; cat f", "cat f | wc -c; cat f", "seq 30000; cat f; seq 30000"],
 )
 def test_a_file_is_known_by_reading_it(project, command):
     (project / "f").write_bytes(joined(PASSES[:60]))

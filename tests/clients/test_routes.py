@@ -74,7 +74,8 @@ def test_a_broken_installation_leaves_the_real_shell_and_doctor_says_so(client, 
 
 def test_a_library_that_an_upgrade_has_removed_leaves_the_real_shell():
     library = write("~/lib/pathspec/__init__.py", "# a stand-in that we may delete\n")
-    call("shellwrap", "init", "claude", env=os.environ | {"PYTHONPATH": f"{Path.home()}/lib"})
+    script = f"import sys; sys.path.insert(1, '{Path.home()}/lib'); import shellwrap.__main__"
+    call(sys.executable, "-c", script, "init", "claude")
     library.unlink()
     write(".env", f"KEY={SECRET}")
     assert through("claude", "seq 5000", PATH=os.defpath).stdout.count(b"\n") == 5000

@@ -28,7 +28,7 @@ def survives(data):
     Path(".shellwrap.toml").write_bytes(data)
     try:
         config = load()
-        wants_terminal(Request("job", config))
+        wants_terminal(Request("job", config), hosted=True)
         Rules(config, ".").verdict("src/row.py")
         shaped = shellwrap.shape(OUTPUT, command="job", exit_code=1, config=config, store=False)
     except shellwrap.ShellwrapError as error:

@@ -111,8 +111,8 @@ def explain(
         return
     print(f"profiles: {output.shortened.profile or profiles.GENERAL}", flush=True)
     rows = (
-        f"{line.number:>6} {'cut ' if line.shown is None else 'kept'} {line.reason.value:<36} "
-        f"| {line.text[:200]}\n"
+        f"{line.number:>6} {'cut ' if line.shown is None else 'kept'} "
+        f"{line.reason.value + ' ' + line.profile:<36} | {line.text[:200]}\n"
         for line in output.shortened.lines
     )
     execute.write_stdout(encode("".join(rows)))

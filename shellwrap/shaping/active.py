@@ -51,11 +51,11 @@ class ActiveProfiles:
         patterns = part.keys.get(key, ())
         return {text for it in patterns for text in self.matcher.matching(part, it, texts)}
 
-    def set_by_user(self, key: str, texts: Iterable[str]) -> set[str]:
-        """The texts that a pattern under this key of a settings file matches."""
+    def set_by_user(self, key: str, texts: Iterable[str]) -> dict[str, str]:
+        """The texts that a settings file's pattern matches, each with its profile's name."""
         parts = [part for part in self.applied() if not part.is_shipped and part.keys.get(key)]
         distinct = list(dict.fromkeys(texts)) if parts else []
-        return {text for part in parts for text in self.matches(part, key, distinct)}
+        return {text: part.name for part in parts for text in self.matches(part, key, distinct)}
 
     def setting(self, key: str) -> int | None:
         """Settings override what is shipped; within each, a tool's profile overrides the general

@@ -24,7 +24,7 @@ class Why(Enum):
     CAUSE = "shows a cause"
     PASSAGE = "near a late error"
     READY = "ready line"
-    KEEP = "a profile keeps it"
+    KEEP = "keep in profile"
     SMALL_GAP = "too little to gain"
 
     PASS = "passing tests"
@@ -35,7 +35,7 @@ class Why(Enum):
     DETAIL = "detail of a failure"
     OVER_BUDGET = "over the budget"
     OVER_CAP = "over the client's cap"
-    DROP = "a setting drops it"
+    DROP = "drop in profile"
     SKIPPED = "skipped folder"
     GENERATED = "generated file"
     MARKUP = "markup"
@@ -80,6 +80,7 @@ class Line:
         "number",
         "partial",
         "pinned",
+        "profile",
         "reason",
         "reported",
         "shown",
@@ -94,6 +95,7 @@ class Line:
         self.alike = alike  # how many lines of a sieved output it stands for
         self.shown: str | None = None  # the text to print, or None for a gap
         self.reason = Why.OVER_BUDGET
+        self.profile = ""  # whose `keep` or `drop` in a settings file matches it
         self.worth = Worth.ASKED
         self.partial = False  # part of the text is left out
         self.exact = False  # asked for byte for byte

@@ -131,10 +131,12 @@ def select_answer(rows: list[Row], job: Job, is_work: bool) -> None:
     if crowds and (chosen := job.chosen_budget()) is not None:
         job = job.with_budget(chosen // 2)
     cost = size_of(rest)
-    is_spared = job.budget_or(cost) >= cost and answers.is_prose(rest)
+    fits = sum(len(row.line.text) + 1 for row in rest) <= job.cap
+    is_spared = fits and job.budget_or(cost) >= cost and answers.is_prose(rest)
     if cost <= job.budget_or(weights.WHOLE_ANSWER) or is_spared:
         for row in rest:
             row.line.keep(Why.ANSWER)
+            clip_generated(row.line)
     else:
         answers.select(rest, job, job.budget_or(weights.CUT_ANSWER))
     if crowds:

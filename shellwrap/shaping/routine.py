@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from shellwrap.request import SHORT
 from shellwrap.shaping import templates, weights
 from shellwrap.shaping.forms import Forms
 from shellwrap.shaping.job import Job
@@ -63,7 +64,8 @@ def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:
     members = [row for crowd in crowds for row in crowd]
     least = weights.CHATTER if is_work else weights.LEAST_ROUTINE
     is_mostly = is_work or sum(row.line.alike for row in members) * 2 > len(plain)
-    return crowds if is_mostly and size_of(members) >= least else []
+    is_long = sum(len(row.line.text) + 1 for row in members) >= SHORT
+    return crowds if is_mostly and is_long and size_of(members) >= least else []
 
 
 def is_logged(crowd: list[Row], job: Job, is_work: bool) -> bool:

@@ -27,7 +27,10 @@ def select(lines: list[Line], job: Job, selector: Selector, honours_reads: bool 
     kept = matches(lines, job, "keep")
     is_asked = honours_reads and any(step.limited or step.kind in ASKED for step in job.steps)
     has_diff = any(line.text.startswith("diff --git ") for line in lines)
-    dropped = set() if is_asked or has_diff else {*matches(lines, job, "drop")}.difference(kept)
+    matched = {} if is_asked or has_diff else matches(lines, job, "drop")
+    dropped = matched.keys() - kept.keys()
+    for line, name in (matched | kept).items():
+        line.profile = name
     for line in dropped:
         line.cut(Why.DROP)
     if rest := [line for line in lines if line not in dropped]:
@@ -35,7 +38,9 @@ def select(lines: list[Line], job: Job, selector: Selector, honours_reads: bool 
     budget = job.budget_or(weights.WHOLE_ANSWER)
     for line in kept:
         line.pinned = True
-        if line.shown is None and budget >= 0:
+        if line.shown is not None:
+            line.reason = Why.KEEP
+        elif budget >= 0:
             restore(line, Why.KEEP)
             budget -= tokens(line.shown or "")
     for line in lines if vital else ():
@@ -58,16 +63,15 @@ def vital_lines(lines: list[Line], job: Job, selector: Selector, honours_reads: 
     return {line.number for line in copies if line.shown is not None and line.worth >= Worth.GIST}
 
 
-def matches(lines: list[Line], job: Job, key: str) -> list[Line]:
+def matches(lines: list[Line], job: Job, key: str) -> dict[Line, str]:
     """Patterns see a line with and without the prefix that a container or CI system adds."""
     if not any(part.keys.get(key) for part in job.profiles.applied() if not part.is_shipped):
-        return []
+        return {}
     texts, forms = [line.text[:LONGEST].rstrip("\r") for line in lines], job.profiles.forms()
     bodies = [without_prefix(text, forms) for text in texts]
     found = job.profiles.set_by_user(key, texts + bodies)
-    return [
-        line for line, *both in zip(lines, texts, bodies, strict=True) if found.intersection(both)
-    ]
+    names = (found.get(text) or found.get(body) for text, body in zip(texts, bodies, strict=True))
+    return {line: name for line, name in zip(lines, names, strict=True) if name}
 
 
 def restore(line: Line, reason: Why) -> None:

@@ -287,7 +287,7 @@ def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
     assert "step 1500 ok" in got["recall"] and "refused" in got["cat"]
     assert "step 1501 ok" in got["search"]
     if client == "claude":  # the user's own terminal finds the sandbox's store
-        assert b"step 9 ok" in call("shellwrap", "recall", run_id(got["failing"])).stdout
+        assert b"step 900 ok" in call("shellwrap", "recall", run_id(got["failing"])).stdout
     assert b".cache" not in call("git", "status", "--short").stdout
 
 

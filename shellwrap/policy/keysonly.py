@@ -19,7 +19,9 @@ DROPS_VALUE = re.compile(
 )
 MATCHES_KEY = re.compile(rf"[\w|]+=?|\^(?:\(export\)\?)?\w*(?:{ANY_KEY})?(?:=|\(\?==\))?")
 SPLITS_AT_EQUALS = re.compile(r"""IFS=['"]?=['"]?""")
-SHOWN_VARIABLE = re.compile(r"\$\{?+(?!#|\w+:?\+)(\w*)")  # not `${#x}` or `${x:+set}`
+# Not `${#x}`, `${x:+set}` or `${x%%=*}`.
+SHOWN_VARIABLE = re.compile(r"\$\{?+(?!#|\w+(?::?\+|%%=\*\}))(\w*)")
+PRINTS_CONSTANT = re.compile(r'/[^/]*/\{print"[^"]*";?\}')
 MAX_SCRIPT = 200  # characters
 
 
@@ -50,7 +52,8 @@ def keeps_keys(arguments: Arguments, script: str) -> bool:
         case "awk":
             fields = set(re.findall(r"\$\w+|\$\(", re.sub(r"length\(\$\d\)", "", script)))
             is_first = fields == {"$1"} and not re.search(r"print[;}]|^[^{]*$", script)
-            return is_first and arguments.value("-F") == "="
+            splits = arguments.value("-F") == "=" or script.startswith('BEGIN{FS="="')
+            return (is_first and splits) or bool(PRINTS_CONSTANT.fullmatch(script))
         case "sed" | "perl":
             return bool(DROPS_VALUE.fullmatch(script))
         case "grep" | "rg":
@@ -61,11 +64,12 @@ def keeps_keys(arguments: Arguments, script: str) -> bool:
 def echoes_keys(echo: Call, calls: list[Call], path: str) -> bool:
     """As in `while IFS== read key value; do echo "$key ${#value}"; done < .env`."""
     readers = [call for call in calls if call.program == "read"]
-    if len(readers) != 1 or not any(map(SPLITS_AT_EQUALS.fullmatch, readers[0].settings)):
+    if len(readers) != 1:
         return False
     names = Arguments(readers[0]).operands
+    splits = len(names) > 1 and any(map(SPLITS_AT_EQUALS.fullmatch, readers[0].settings))
     shown = set(SHOWN_VARIABLE.findall(" ".join(echo.words)))
-    is_key = len(names) > 1 and shown <= {names[0]}
+    is_key = not echo.batch and shown <= set(names[:1] if splits else ())
     return is_key and files.is_dotenv(path) and has_only_settings(path)
 
 

@@ -233,13 +233,15 @@ class Reads:
         is_lost = "$" in self.folder(call) or not self.rules.on_disk
         for read in self.expand(call, words):
             if is_lost or "$" in read.name or "`" in read.name:
-                # What follows an unknown start, as in "$(git rev-parse --show-toplevel)/a/b".
-                rest = re.split(r"(?:[)`}]|\$\w+)/", read.name)[-1]
-                for path in (read.path, os.path.join(self.rules.project, rest)):
+                for path in (read.path, self.from_root(read.name)):
                     if self.rules.denial(self.rules.absolute(path)):
                         yield Read(read.name, path, call)
             elif os.path.isfile(read.path) and not read.path.startswith("/dev/fd/"):
                 yield read
+
+    def from_root(self, name: str) -> str:
+        """With the project for an unknown start, as in `$(git rev-parse --show-toplevel)/a/b`."""
+        return os.path.join(self.rules.project, re.split(r"(?:[)`}]|\$\w+)/", name)[-1])
 
     def from_git(self, call: Call, after: list[Call]) -> Iterator[Read]:
         arguments, folder = Arguments(call), self.git_folder(call)

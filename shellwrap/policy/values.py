@@ -61,7 +61,8 @@ PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "repl
 MADE_UP_PARTS = ("xxxxxx", "1234567", "abcdefg", "0000000000", "example")
 FILE_ENDINGS = (".json", ".pem", ".key", ".p12", ".txt", ".yml", ".yaml", ".csv", ".pub", ".sh")
 # A variable's value with one of these may hold a secret, whatever its key.
-HINTS = ("://", "@tcp(", "@unix(", "password", "pwd=", "key", "token", "secret", "bearer")
+HINTS = ("://", "@tcp(", "@unix(", "password", "pwd=", "private key")
+FAINT_HINTS = ("key", "token", "secret", "bearer")  # of which only a random-looking one counts
 RANDOM_ENDINGS = ("COOKIE", "COOKIES", "DSN")  # of a variable whose random parts are secret
 SYMBOLS = frozenset("!@#$%^&*+=?~")
 URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
@@ -285,14 +286,14 @@ def in_json(text: str, by_look: bool) -> list[Secret]:
 
 def in_environment(variables: Mapping[str, str]) -> list[Secret]:
     """Many a variable holds a hash or an id, so only its key or its form makes it a secret."""
-    return [
-        secret
-        for key, value in variables.items()
-        if (by_look := key.endswith(RANDOM_ENDINGS))
-        or names_secret(key)
-        or any(map(value.lower().__contains__, HINTS))
-        for secret in in_setting(key, value, by_look=by_look)
-    ]
+    found = []
+    for key, value in variables.items():
+        by_look, mentions = key.endswith(RANDOM_ENDINGS), value.lower().__contains__
+        if by_look or names_secret(key) or any(map(mentions, HINTS)):
+            found += in_setting(key, value, by_look=by_look)
+        elif any(map(mentions, FAINT_HINTS)) and ("=" in value or " " in value or '"' in value):
+            found += filter(looks_random, in_setting(key, value, by_look=False))
+    return found
 
 
 def as_secrets(given: Iterable[str]) -> list[Secret]:

@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from shellwrap.formats.text import printable
-from shellwrap.policy import files
+from shellwrap.policy import files, probes
 from shellwrap.policy.guard import Guard
 from shellwrap.policy.reads import Reads
 from shellwrap.policy.rules import Rules
 from shellwrap.policy.survey import Survey
+from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.parse import parse_exactly
 from shellwrap.shell.programs import COPIERS, LOOKERS
@@ -62,9 +63,10 @@ def written(found: Survey) -> Iterator[str]:
         yield from found.files
         return
     reads = Reads(pipelines, found.rules)
-    for call in (call for pipeline in pipelines for call in pipeline.calls):
+    for call, before in ((c, it.calls[:n]) for it in pipelines for n, c in enumerate(it.calls)):
         arguments = Arguments(call)
-        yield from (read.path for read in reads.expand(call, arguments.outputs()))
+        for read in reads.expand(call, arguments.outputs()):
+            yield reads.from_root(read.name) if "$" in read.name else read.path
         if call.program in COPIERS:
             *sources, target = [read.path for read in reads.expand(call, arguments.operands)] or [
                 ""
@@ -72,8 +74,16 @@ def written(found: Survey) -> Iterator[str]:
             yield from [target, *(os.path.join(target, os.path.basename(it)) for it in sources)]
         elif arguments.edits_in_place():
             yield from (read.path for read in reads.expand(call, arguments.operands))
+            yield from listed(before, reads) or found.files if call.batch and before else ()
         elif call.program not in (*LOOKERS, *WRITE_NO_TEXT) or "apply" in call.words[:2]:
             yield from found.files
             yield from (
                 os.path.join(reads.folder(call), it[2:]) for it in found.words if it[:2] == "b/"
             )
+
+
+def listed(calls: list[Call], reads: Reads) -> list[str] | None:
+    try:
+        return probes.listed(calls, reads)
+    except probes.TooSlow:
+        return None

@@ -175,6 +175,9 @@ while read -r line; do export "$line"; done < .env; echo ok
 while IFS== read k v; do echo $k; done < .env
 while IFS='=' read -r k v; do echo "$k ${#v} ${v:+set}"; done < .env
 perl -pe 's/=.*//' .env
+while read l; do echo ${l%%=*}; done < .env
+awk '/^API_KEY=/{print "set"}' .env
+awk 'BEGIN{FS="="}{print $1}' .env
 cp .env.example .env.test
 cp .env .env.backup
 cat .env > .env.backup

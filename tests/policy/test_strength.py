@@ -63,10 +63,11 @@ def test_a_secret_of_the_environment_is_masked(work, monkeypatch, name, value):
         "TOKEN_STORAGE=localStorage",
         "AUTH_STRATEGY=credentials",
         "USE_AUTH=true",
+        "SORT_OPTIONS=--key=created_at2",
     ],
 )
 def test_other_variables_are_shown(work, monkeypatch, setting):
-    monkeypatch.setenv(*setting.split("="))
+    monkeypatch.setenv(*setting.split("=", 1))
     assert work.run(f"env | grep ^{setting[:10]}")[1].count(setting) == 1
 
 

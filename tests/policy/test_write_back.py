@@ -87,3 +87,17 @@ def test_the_echo_of_an_edit_is_guarded(name, hidden):
     response = {"llmContent": f"Modified.\nKEY={SECRET}\nPORT=1"}
     answer = hook("gemini", "after", "replace", {"file_path": name}, response)
     assert "Modified." in answer and hidden not in answer
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls *.cfg | xargs sed -i '1c K=[masked: API_KEY]'",
+        "find . -name '*.cfg' -exec sed -i '1c K=[masked: API_KEY]' {} +",
+        "echo 'K=[masked: API_KEY]' > $(git rev-parse --show-toplevel)/app.cfg",
+    ],
+)
+def test_a_mask_is_not_written_to_a_file_that_another_step_names(repo, command):
+    repo.write("app.cfg", "K=plum7431zebra\n")
+    status, text = repo.run(command)
+    assert status == 126 and "app.cfg" in text

@@ -360,8 +360,8 @@ def test_source_that_leads_up_to_a_fault_goes_before_what_the_test_printed():
 def test_the_name_of_a_failed_file_is_no_further_failure():
     lines = []
     for name in NAMES[:30]:
-        lines += [f"FAIL test/{name}.js", *failure("adds", "Error: closed")]
-    assert shape([*lines, "30 failed"], status=1).count("more failures") == 1
+        lines += [f"FAIL test/{name}.js", *failure(f"adds {name}", "Error: closed")]
+    assert shape([*lines, "30 failed"], status=1).count("failures") == 1
 
 
 def job_log(*passages):

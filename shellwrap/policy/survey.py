@@ -10,7 +10,13 @@ from shellwrap.config.settings import REPOSITORY_FILE
 from shellwrap.policy import files, secrets
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.programs import GREPS, LOOKERS, PRINTERS, SOMETIMES
-from shellwrap.shell.words import has_wildcard, simple_commands, without_heredocs, words
+from shellwrap.shell.words import (
+    has_wildcard,
+    simple_commands,
+    without_heredocs,
+    without_loop_variables,
+    words,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +71,10 @@ class Survey:
         is_text = self.programs.isdisjoint(RUNNERS)
         command = without_heredocs(self.command) if is_text else self.command
         feeds = "xargs" in self.programs or "<" in command.replace("<<", "")
-        for step in [words(command)] if self.steps is None else self.steps:
+        steps = self.steps
+        if steps is not None and "for" in self.words:
+            steps = simple_commands(without_loop_variables(self.command))
+        for step in [words(command)] if steps is None else steps:
             starts = (n for n, word in enumerate(step) if word.rpartition("/")[2] in READERS)
             operands = step if feeds else step[next(starts, len(step)) :]
             for before, word in zip(["", *operands], operands, strict=False):

@@ -9,6 +9,7 @@ from shellwrap.config.profiles import Part
 
 TIME_LIMIT = 0.5  # seconds for one pattern over one output
 TOTAL_LIMIT = 3.0  # for all patterns of repository files together
+SIGNS = frozenset(".^$*+?{}[]\\|()")
 
 
 class Matcher:
@@ -23,6 +24,8 @@ class Matcher:
         self, part: Part, pattern: str, texts: Iterable[str], by_line: bool = False
     ) -> set[str]:
         """A stopped pattern matches nothing, so the result doesn't depend on how far it got."""
+        if SIGNS.isdisjoint(pattern):  # plain words need no library, and can't be slow
+            return {text for text in texts if pattern in text}
         import regex  # noqa: PLC0415 - slow to load
 
         if pattern in self.stopped:

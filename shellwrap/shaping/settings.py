@@ -22,9 +22,9 @@ def select(lines: list[Line], job: Job, selector: Selector, honours_reads: bool 
     if all(part.is_shipped for part in job.profiles.parts):
         selector(lines, job)
         return
-    vital = vital_lines(lines, job, selector, honours_reads)
     job.profiles.detect("\n".join(line.text[:LONGEST] for line in lines))
     kept = matches(lines, job, "keep")
+    vital = vital_lines(lines, job, selector, honours_reads) if may_hide(job, kept) else set()
     is_asked = honours_reads and any(step.limited or step.kind in ASKED for step in job.steps)
     has_diff = any(line.text.startswith("diff --git ") for line in lines)
     matched = {} if is_asked or has_diff else matches(lines, job, "drop")
@@ -49,11 +49,15 @@ def select(lines: list[Line], job: Job, selector: Selector, honours_reads: bool 
         line.worth = Worth.VERDICT if line.number in vital else min(line.worth, Worth.ASKED)
 
 
+def may_hide(job: Job, kept: dict[Line, str]) -> bool:
+    """Whether a repository's file has any say in this output. Kept lines take others' room."""
+    untrusted = [part for part in job.profiles.applied() if not part.trusted]
+    return any(kept or part.keys.keys() - {"keep"} for part in untrusted)
+
+
 def vital_lines(lines: list[Line], job: Job, selector: Selector, honours_reads: bool) -> set[int]:
     """The verdict and causes that would show without the repository's files. Finding them by a
     selection of its own leaves no key or mix of keys a way to hide them."""
-    if all(part.trusted for part in job.profiles.parts):
-        return set()
     says_so = any(report.FAILING.search(line.text[:LONGEST]) for line in lines[-40:])
     if not (job.failed or job.is_live or says_so):
         return set()

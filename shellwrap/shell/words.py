@@ -55,6 +55,19 @@ def simple_commands(command: str) -> list[list[str]] | None:
     return [step for step in found if "".join(step).strip("_")]
 
 
+def without_loop_variables(command: str) -> str:
+    """With `_` for each word that is just a `for` loop's variable, whose values the loop spells."""
+    found = words(command)
+    triples = zip(found, found[1:], found[2:], strict=False)
+    for name in [name for before, name, after in triples if (before, after) == ("for", "in")]:
+        is_assigned = any(name + sign in command for sign in ("=", "+=", "["))
+        if found.count(name) == 1 and not is_assigned:
+            for spelling in (f' "${name}"', f" ${name}"):
+                for end in " ;|&\n":
+                    command = command.replace(spelling + end, " _" + end)
+    return command
+
+
 def is_plain(command: str) -> bool:
     """Whether splitting at spaces is all that a shell would do, globs aside."""
     return SYNTAX.isdisjoint(command)

@@ -6,7 +6,8 @@ import pytest
 from support import check
 
 from shellwrap.config.settings import load
-from shellwrap.engine.check import guard_for
+from shellwrap.engine.check import guard_for, survey_of
+from shellwrap.policy.check import needs_parsing
 from shellwrap.request import Request
 from shellwrap.shell.parse import MAX_COMMAND, parse, parse_exactly
 from shellwrap.shell.words import expand_braces, words
@@ -103,3 +104,22 @@ def test_no_command_line_raises(project, rules):
         guard = guard_for(request)
         guard.feed(os.fsencode(command)), guard.flush(), guard.mask(command)
     assert statuses == {None, 126}
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ('for f in doc; do head -1 "$f"; done', None),
+        ('for f in doc .env; do cat "$f"; done', 126),
+        ("for f in .e*; do cat $f; done", 126),
+        ('for f in .en; do cat "$f"v; done', 126),
+        ('a=.e; for f in ${a}nv; do cat "$f"; done', 126),
+        ('a=.e; for f in doc; do f=${a}nv; cat "$f"; done', 126),
+    ],
+)
+def test_a_loop_over_spelt_out_names_needs_no_parse_unless_one_is_denied(project, command, status):
+    for name in (".env", "doc"):
+        (project / name).write_text("A=1\n")
+    request = Request(command, load(), cwd=os.getcwd())
+    assert needs_parsing(survey_of(request)) == bool(status)
+    assert getattr(check(request), "exit_code", None) == status

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from shellwrap.config.settings import Config
@@ -163,7 +163,8 @@ class Arrivals:
         name = piece.call.name if piece.call else ""
         if not self.can_recall and not tools.is_safe_to_repeat(name):
             return True
-        same = self.last_runs(entry.born).get(entry.subject, [])
+        own = [it for it in self.entries.values() if it.subject == entry.subject]
+        same = last_runs(own, entry.born).get(entry.subject, [])
         if not self.can_recall and any(it.runs or it.trimmed for it in same):
             entry.life = 0
             return True
@@ -171,21 +172,14 @@ class Arrivals:
         just_cut = [it for it in same if it.runs and it.born == entry.born - 1]
         return any(it.sources or not is_shell for it in just_cut)
 
-    def last_runs(self, before: int) -> dict[int, list[Entry]]:
-        """For each command, the pieces of its latest result."""
-        latest: dict[int, list[Entry]] = {}
-        for entry in self.entries.values():
-            if entry.born < before:
-                same = [it for it in latest.get(entry.subject, ()) if it.born == entry.born]
-                latest[entry.subject] = [*same, entry]
-        return latest
-
     def foldable(self, born: int) -> dict[str, Entry]:
         """A reader takes a command's name to mean its last output, so that must be in sight."""
-        lost = {
-            subject
-            for subject, pieces in self.last_runs(born).items()
-            if not any(it.showing and not it.trimmed for it in pieces)
+        latest = last_runs(self.entries.values(), born)
+        lost = latest.keys() - {
+            it.subject
+            for pieces in latest.values()
+            for it in pieces
+            if it.showing and not it.trimmed
         }
         return {
             key: entry
@@ -274,6 +268,18 @@ class Arrivals:
         run = runs.Run(save=False)
         run.add(data)
         return run.id
+
+
+def last_runs(entries: Iterable[Entry], before: int) -> dict[int, list[Entry]]:
+    """For each command, the pieces of its latest result."""
+    latest: dict[int, list[Entry]] = {}
+    for entry in entries:
+        if entry.born < before:
+            if (same := latest.get(entry.subject)) and same[0].born == entry.born:
+                same.append(entry)
+            else:
+                latest[entry.subject] = [entry]
+    return latest
 
 
 def sending(entry: Entry, piece: Piece, text: str) -> Entry:

@@ -187,15 +187,17 @@ class Scanner:
         field = "messages" if "messages" in request else "input"
         entries, prompts = listed(request.get(field)), [field, *map(request.get, PROMPTS)]
         known = len(self.entries)
-        if prompts == self.prompts and entries[:known] == self.entries:
-            context = self.settled.copy(request)
-        else:
-            context, known = Context(request), 0
-        end = max(known, len(entries) - UNSETTLED)
-        context.read(field, entries[known:end], known)
-        if end:  # a short side request leaves the conversation's own in place
-            self.entries = self.entries[:known] + duplicate(entries[known:end])
-            self.settled, self.prompts = context.copy({}), duplicate(prompts)
+        is_continued = prompts == self.prompts and entries[:known] == self.entries
+        known *= is_continued
+        if end := max(known, len(entries) - UNSETTLED):
+            context = self.settled if is_continued else Context(request)
+            self.prompts = []  # so that nothing goes on from a reading that fails halfway
+            context.read(field, entries[known:end], known)
+            self.entries[known:] = duplicate(entries[known:end])
+            self.settled, self.prompts, context.request = context, duplicate(prompts), {}
+            context = context.copy(request)
+        else:  # a short side request leaves the conversation's own in place
+            context = Context(request)
         context.read(field, entries[end:], end)
         if isinstance(request.get(field), str):
             context.add(request[field], (field,))
@@ -258,13 +260,14 @@ def encode(text: str) -> bytes:
 
 def with_values(request: Json, values: list[tuple[Path, Any]]) -> Json:
     """A copy that shares all that is unchanged; with no values, the request itself."""
-    changed, copied = request.copy() if values else request, set()
+    changed = request.copy() if values else request
     for path, value in values:
         holder: Any = changed
+        original: Any = request
         for step in path[:-1]:
-            if id(holder[step]) not in copied:
-                holder[step] = holder[step].copy()
-                copied.add(id(holder[step]))
-            holder = holder[step]
+            original, inner = original[step], holder[step]
+            if inner is original:
+                holder[step] = inner = inner.copy()
+            holder = inner
         holder[path[-1]] = value
     return changed

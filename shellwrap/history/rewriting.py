@@ -57,19 +57,21 @@ class Rewriting:
 
     def take_in(self, may_shape: bool) -> None:
         self.forget_what_was_replaced()
-        self.seen.clear()
+        seen, record, summarised = self.seen, self.record, self.context.summarised
+        seen.clear()
+        is_seen = seen.__contains__
         for number, piece in enumerate(self.context.pieces):
-            if number == self.context.summarised:
-                self.seen.clear()
-            entry = self.record.entries.get(piece.key)
+            if number == summarised:
+                seen.clear()
+            entry = record.entries.get(key := piece.key)
             if not entry:
-                self.record.put(piece.key, self.first_sight(piece, may_shape))
-            elif entry.sources and not entry.trimmed and not self.seen.keys() >= {*entry.sources}:
-                self.record.put(piece.key, self.without_folds(piece, entry))
-            elif self.record.is_resumed and (entry.runs or entry.stub):
+                record.put(key, self.first_sight(piece, may_shape))
+            elif entry.sources and not entry.trimmed and not all(map(is_seen, entry.sources)):
+                record.put(key, self.without_folds(piece, entry))
+            elif record.is_resumed and (entry.runs or entry.stub):
                 with suppress(Exception):
                     self.arrivals.store_again(piece, entry)
-            self.seen[piece.key] = self.record.entries[piece.key]
+            seen[key] = record.entries[key]
         self.record.is_resumed = False
 
     def forget_what_was_replaced(self) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import compress, count, groupby
 
 from shellwrap.request import Request
 from shellwrap.shaping.lines import Line, Why, encode, shown_size
@@ -27,6 +27,7 @@ CLAIM = re.compile(r"as in the last run|as shown before(?: by this command| by `
 LABEL = 60  # characters of a command by which a later marker refers to it
 RUN_IN_READ, RUN_ELSEWHERE = 15, 8  # lines
 SEED = 4  # lines that must agree before a run is followed
+CANDIDATES = 8  # places with the same seed that are followed, in the latest showings
 CONTEXT = 2  # lines that stay beside new ones
 WORTH = 60  # tokens
 
@@ -138,12 +139,16 @@ def current(showings: Sequence[Showing]) -> list[Showing]:
     """A reader takes a command's name to mean its last output, so lines that this lacked are out
     of date, even if the command prints them again."""
     found: list[Showing] = []
-    latest: dict[str, set[int]] = {}
+    latest: dict[str, Showing] = {}
+    printed: dict[str, set[int]] = {}  # by the latest, for the labels that recur
     for showing in reversed(showings):
-        if (standing := latest.get(showing["label"])) is None:
-            latest[showing["label"]] = {*showing["lines"], *showing["spared"]}
+        if (label := showing["label"]) not in latest:
+            latest[label] = showing
         else:
-            showing = showing | {"lines": [it if it in standing else -1 for it in showing["lines"]]}
+            if label not in printed:
+                printed[label] = {*latest[label]["lines"], *latest[label]["spared"]}
+            if not (standing := printed[label]).issuperset(lines := showing["lines"]):
+                showing = showing | {"lines": [it if it in standing else -1 for it in lines]}
         found.append(showing)
     return found[::-1]
 
@@ -171,17 +176,25 @@ def leave_out(run: list[Line], note: str) -> None:
     run[0].note = note
 
 
+def seeds_of(keys: list[int]) -> Iterator[tuple[int, ...]]:
+    return zip(*[keys[at:] for at in range(SEED)], strict=False)
+
+
 def repeated_runs(keys: list[int], showings: list[Showing]) -> Iterator[tuple[int, int, Showing]]:
     seeds: dict[tuple[int, ...], list[tuple[Showing, int]]] = {}
-    present = set(keys)
+    present, wanted = set(keys), set(seeds_of(keys))
     for showing in reversed(showings):
         old = showing["lines"]
-        for at in range(len(old) - SEED + 1):
-            if old[at] in present:
-                seeds.setdefault(tuple(old[at : at + SEED]), []).append((showing, at))
+        if len(old) < SEED or present.isdisjoint(old):
+            continue
+        for at in compress(count(), map(wanted.__contains__, seeds_of(old))):
+            places = seeds.setdefault(seed := tuple(old[at : at + SEED]), [])
+            places.append((showing, at))
+            if len(places) == CANDIDATES:
+                wanted.remove(seed)
     start = 0
     while start < len(keys):
-        candidates = seeds.get(tuple(keys[start : start + SEED]), [])[:8]
+        candidates = seeds.get(tuple(keys[start : start + SEED]), [])
         lengths = [agreement(keys, start, showing["lines"], at) for showing, at in candidates]
         longest = max(lengths, default=0)
         if longest >= RUN_ELSEWHERE:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from shellwrap.reports.replay.turns import Json, text_of
 
 MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint"})
+STRIDE = 64  # items that are compared at once
 
 
 class Block(NamedTuple):
@@ -22,7 +23,11 @@ class Block(NamedTuple):
 
 def shared(old: Sequence[object], new: Sequence[object]) -> int:
     """The length of the start that both have."""
-    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+    start, end = 0, min(len(old), len(new))
+    # Whole lists compare much faster, as they don't look into an item that both hold.
+    while start < end and old[start : start + STRIDE] == new[start : start + STRIDE]:
+        start += STRIDE
+    return next(compress(count(start), map(ne, old[start:], new[start:])), end)
 
 
 class Reader:

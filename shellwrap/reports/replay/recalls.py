@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterator
+from functools import cache, lru_cache
+from itertools import chain
 
 from shellwrap.reports.replay.blocks import Block
 from shellwrap.reports.replay.turns import Json, text_of
@@ -32,16 +33,22 @@ def edited_lines(call: Json) -> list[str]:
 
 def missed(said: list[Json], sources: list[str], seen: list[Block]) -> list[str]:
     """The originals that hold the names which these calls type, and the lines which they edit."""
-    visible = [block.text for block in reversed(seen) if block.kind in READABLE]
-    same = set(visible)
-    gone = [text for text in reversed(sources) if text not in same]
     back: list[str] = []
 
-    def fetch(piece: str, within: Callable[[str], Container[str]]) -> None:
-        if not any(piece in within(text) for texts in (back, visible) for text in texts):
-            back.extend([text for text in gone if piece in within(text)][:1])
+    def visible() -> Iterator[str]:
+        return (block.text for block in reversed(seen) if block.kind in READABLE)
 
-    for call in (item for item in said if gone and "call" in item):
+    @cache
+    def gone() -> list[str]:
+        same = set(visible())
+        return [text for text in reversed(sources) if text not in same]
+
+    def fetch(piece: str, within: Callable[[str], Container[str]]) -> None:
+        source = next((text for text in gone() if piece in within(text)), None)
+        if source and not any(piece in within(text) for text in chain(back, visible())):
+            back.append(source)
+
+    for call in (item for item in said if "call" in item):
         for name in sorted(names(text_of(call["input"]))):
             fetch(name, names)
         for line in edited_lines(call):

@@ -2,6 +2,7 @@
 """Replay recorded conversations through shellwrap.History, and bill them as a provider would.
 
     bench/bill.py FILE [--models now|recorded] [--agent NAME] [--half 0|1] [--worst N] [--json]
+                       [--route proxy|shell|none] [--window N] [--no-trim]
 
 FILE is gzipped JSON lines, a conversation each. docs/context.md gives its fields and the figures.
 Needs `bpe-openai`.
@@ -23,7 +24,7 @@ from shellwrap.config.settings import Config, Layer
 from shellwrap.history.frames import unframe
 from shellwrap.history.models import model_named
 from shellwrap.reports.replay.blocks import Reader
-from shellwrap.reports.replay.play import Replay
+from shellwrap.reports.replay.play import Replay, directly
 from shellwrap.reports.replay.provider import Provider
 from shellwrap.reports.replay.turns import Turn, scaled
 
@@ -38,13 +39,17 @@ LINE_NUMBER = re.compile(r"^\s*\d+[\t→]")
 class Checked(Replay):
     """Also counts what a tool must never do."""
 
-    def __init__(self, provider, is_claude, send, turns):
+    def __init__(self, provider, is_claude, send, turns, window):
         self.turns, self.count, self.youngest = turns, Counter(), None
         self.own, self.first_sent = Reader(), {}
-        super().__init__(provider, is_claude, send)
+        super().__init__(provider, is_claude, send, window)
 
     def start(self, base):
         super().start(base)
+        self.signed = {}
+
+    def compact(self, at):
+        super().compact(at)
         self.signed = {}
 
     def served(self, request):
@@ -88,13 +93,37 @@ class Checked(Replay):
                     self.count.update(read=1, read_cut=not any(line in it for it in visible))
 
 
-def is_plain_read(item):
+def command_of(item):
     given = item.get("input") if isinstance(item.get("input"), dict) else {}
-    command = str(given.get("command") or given.get("cmd"))
-    return item.get("tool") == "Read" or bool(PLAIN_READ.fullmatch(command))
+    return given.get("command") or given.get("cmd")
 
 
-def measure(conversation, models, config):
+def is_plain_read(item):
+    return item.get("tool") == "Read" or bool(PLAIN_READ.fullmatch(str(command_of(item))))
+
+
+def through_the_shell(turns):
+    """The same turns, with each shell result as the agent's shell would have shown it."""
+    session, commands = shellwrap.Session(), {}
+
+    def shown(item):
+        if not isinstance(command := commands.get(item.get("result")), str):
+            return item
+        framed = unframe(item["text"], item.get("error", False))
+        output = framed.output.encode(errors="replace")
+        shaped = session.shape(
+            output, command=command, exit_code=framed.exit_code, secrets=(), store=False
+        )
+        return item | {"shown": framed.around(shaped.text)}
+
+    for turn in turns:
+        if turn.fresh:
+            session.forget()
+        yield turn._replace(given=[*map(shown, turn.given)])
+        commands |= {it["call"]: command_of(it) for it in turn.said if "call" in it}
+
+
+def measure(conversation, models, config, route, window):
     """The conversation's counts, without us and with us."""
     agent = conversation["agent"]
     turns = [Turn(*map(turn.get, Turn._fields)) for turn in conversation["turns"]]
@@ -113,8 +142,8 @@ def measure(conversation, models, config):
 
     plain, ours = Provider(model, ttl, count), Provider(model, ttl, count)
     Replay(plain, is_claude, unaided).play(turns)
-    checked = Checked(ours, is_claude, aided, turns)
-    checked.play(turns)
+    checked = Checked(ours, is_claude, aided if route == "proxy" else directly, turns, window)
+    checked.play([*through_the_shell(turns)] if route == "shell" else turns)
     totals = {"cost": ours.cost, "calls": ours.calls, "id": conversation["id"]}
     totals |= {"plain_cost": plain.cost, "plain_calls": plain.calls}
     return {**checked.count, **told, **totals, "youngest": checked.youngest}
@@ -154,6 +183,8 @@ def main():
     parser.add_argument("--agent", choices=MODELS["now"], action="append")
     parser.add_argument("--half", type=int, choices=[0, 1], help="only every other conversation")
     parser.add_argument("--no-trim", action="store_true", help="as with [context] trim = false")
+    parser.add_argument("--route", choices=["proxy", "shell", "none"], default="proxy")
+    parser.add_argument("--window", type=int, default=0, help="tokens at which to compact")
     parser.add_argument("--worst", type=int, default=0, help="list the N worst conversations")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
@@ -164,7 +195,10 @@ def main():
     for agent in args.agent or MODELS["now"]:
         chosen = [it for it in conversations if it["agent"] == agent]
         numbered = [(n, it) for n, it in enumerate(chosen) if args.half in (None, n % 2)]
-        rows = [measure(it, args.models, config) | {"number": n} for n, it in numbered]
+        rows = [
+            measure(it, args.models, config, args.route, args.window) | {"number": n}
+            for n, it in numbered
+        ]
         rows.sort(key=saved)
         results[agent] = figures(rows)
         if not args.json:

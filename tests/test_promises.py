@@ -99,7 +99,8 @@ def test_a_clipped_line_gives_its_true_count_and_recalls(command, size, unit):
     data = joined(["start", line, "end"])
     shown = shown_for(command, data, step=70_001)
     start, clipped, end, *_ = shown.decode().split("\n")
-    if command == "./job" or len(line) > 30_000:
+    is_prose = " " in unit  # which, like a read, comes whole up to the cap
+    if (command == "./job" and not is_prose) or len(line) > 30_000:
         cut = sum(map(int, re.findall(r"\[cut (\d+) chars\]", clipped)))
         assert (start, len(outputs.INLINE.sub("", clipped)) + cut, end) == (
             "start",

@@ -260,8 +260,16 @@ def test_codex_gets_no_more_than_the_model_asked_for_and_can_talk_to_a_terminal(
     assert "name?" in got["prompt"]
 
 
+@pytest.fixture
+def short_tmpdir(monkeypatch):
+    """Claude Code's sandbox puts sockets there, and a socket's path has about 100 bytes."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield folder
+
+
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini"])
-def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
+def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files, short_tmpdir):
     need(client, "bwrap", "socat")
     call("git", "init", "-q")
     write("~/.claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
@@ -280,7 +288,7 @@ def test_recall_and_the_policy_work_in_the_sandbox(client, lasting_home, files):
         "codex": ["--sandbox=workspace-write"],
         "gemini": [f"--include-directories={installed}"],
     }
-    temporary = {"TMPDIR": os.environ["TMPDIR"]} if client == "claude" else {}
+    temporary = {"TMPDIR": short_tmpdir} if client == "claude" else {}
     got = run(client, steps, *arguments.get(client, []), allow_all=client != "codex", **temporary)
     assert not Path("~/outside").expanduser().exists()
     assert_shaped(got["failing"])

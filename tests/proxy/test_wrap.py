@@ -145,11 +145,8 @@ def test_a_killed_proxy_comes_back_and_sends_the_same_history(wrap, provider):
             read_until(running.stdout.fileno(), b"status 200")
 
         send(build_log("one"))
-        listing = ["ps", "-o", "pid=,args=", "-p", ",".join(map(str, children(running.pid)))]
-        [proxy] = re.findall(
-            r"(\d+) .*shellwrap wrap",
-            call(*listing, env={"COLUMNS": "999", **os.environ}).stdout.decode(),
-        )
+        listing = call("ps", "-wwo", "pid=,args=", "-p", ",".join(map(str, children(running.pid))))
+        [proxy] = re.findall(r"(\d+) .*shellwrap wrap", listing.stdout.decode())
         os.kill(int(proxy), signal.SIGKILL)
         send(build_log("two"))
         said = running.communicate()[0].decode()

@@ -364,6 +364,14 @@ def test_the_name_of_a_failed_file_is_no_further_failure():
     assert shape([*lines, "30 failed"], status=1).count("failures") == 1
 
 
+def test_a_group_of_failed_tests_is_no_further_failure():
+    lines = []
+    for name in NAMES[:30]:
+        lines += [f"--- FAIL: Test{name} (0.00s)", f"    --- FAIL: Test{name}/empty (0.00s)"]
+        lines += ["        cart_test.go:12: got 1, want 2"]
+    assert shape([*lines, "FAIL"], "go test ./...", 1).count("--- FAIL") == 2
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []
@@ -388,10 +396,19 @@ def kinds_of(form, count):
         ([(kinds_of("FAILED t: {}", 190), 400), (["error: no tag"], 60)], "no tag"),
         ([(kinds_of("cannot reach {}", 190), 400), (["error: a", "no tag"], 60)], "no tag"),
         ([(["error: a"], 400), (["cannot find the tag"], 100)], "cannot find the tag"),
-        ([(["error: a", "no tag"], 9), *[(["error: no mirror"], 30)] * 9], "no tag"),
+        ([(["error: a", "no tag"], 60), *[(["error: no mirror"], 30)] * 9], "no tag"),
+        ([(["error: a", "no tag"], 3), (kinds_of("cannot reach {}", 190), 400)], "no tag"),
+        (
+            [
+                *[([it], 6) for it in kinds_of("error: {}", 190)],
+                ([], 700),
+                (["no tag", "error: a"], 3),
+            ],
+            "no tag",
+        ),
         ([(["error: a"], 400), (["removing the runner", "all is tidy"], 0)], "removing the"),
     ],
-    ids=["later", "surer", "only words", "not repeated", "the end"],
+    ids=["later", "surer", "only words", "not repeated", "far words", "far errors", "the end"],
 )
 def test_what_a_job_s_log_prefers(passages, wanted):
     assert wanted in shape(job_log(*passages), "./ci.sh", 1)

@@ -13,7 +13,7 @@ from shellwrap.request import PROGRAM
 from shellwrap.runner.environment import is_nested
 
 # Those that any command may need.
-LIBRARIES = ("ahocorasick_rs", "pathspec", "regex", "tree_sitter", "tree_sitter_bash")
+LIBRARIES = ("ahocorasick_rs", "pathspec", "regex", "tree_sitter", "tree_sitter_bash", "xxhash")
 # Claude Code's script sets the PATH anew, so its launcher can't do this as the others do.
 ON_PATH = f"{{ command -v {PROGRAM} >/dev/null || PATH=$PATH:{reader.FOLDER}/bin; }}"
 HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours

@@ -30,6 +30,7 @@ LEAST_DEFERRED = 300  # bytes, so that a note costs less than what it stands for
 SLOW_TO_LOAD = (
     *("re", "shellwrap.shaping.forms", "shellwrap.shaping.report", "shellwrap.engine.shorten"),
     *("shellwrap.shaping.passages", "shellwrap.engine.pace", "shellwrap.shaping.repeats"),
+    "shellwrap.store.runs",
 )
 
 
@@ -130,10 +131,12 @@ class Stream:
             return
         try:
             yield from map(__import__, SLOW_TO_LOAD)
+            from shellwrap import lazy
             from shellwrap.engine.shorten import prepare
             from shellwrap.shell.parse import parse
 
             yield parse(self.request.command)
+            yield from lazy.compile_all()
             prepare(self.request)
         except Exception:  # it will fail again where it is needed, and be dealt with there
             return

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from shellwrap.config.profiles import GENERAL, Part, names_program
 from shellwrap.shaping.forms import Forms
+from shellwrap.shaping.lines import encode
 from shellwrap.shaping.patterns import Matcher
 from shellwrap.shell.words import words
+
+
+@lru_cache(8)
+def finder_of(texts: tuple[str, ...]) -> BytesAhoCorasick:
+    return BytesAhoCorasick(map(encode, texts), implementation=Implementation.ContiguousNFA)
 
 
 class ActiveProfiles:
@@ -28,11 +37,10 @@ class ActiveProfiles:
 
     def detect(self, text: str) -> None:
         """A profile also applies where its tool's own lines appear, whatever ran the tool."""
-        for part in self.parts:
-            if part.name not in self.found and any(
-                it in text for it in part.keys.get("detect", ())
-            ):
-                self.found.add(part.name)
+        signs = [(part.name, it) for part in self.parts for it in part.keys.get("detect", ()) if it]
+        finder = finder_of(tuple(sign for _, sign in signs))
+        hits = finder.find_matches_as_indexes(encode(text), overlapping=True)
+        self.found.update(signs[index][0] for index, _, _ in hits)
 
     @property
     def names(self) -> set[str]:

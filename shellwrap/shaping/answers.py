@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, zip_longest
 
+from shellwrap import lazy
 from shellwrap.shaping import marks, templates, weights
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Why, shown_size, tokens
@@ -15,9 +15,9 @@ from shellwrap.shaping.routine import DECIMAL
 from shellwrap.shaping.rows import Row
 
 ALARMS = (Mark.TROUBLE, Mark.ERROR, Mark.WARNING)
-SENTENCE = re.compile(r"(?:[^\W\d_]+[,.:;]? ){9}")
-RULED = re.compile(r"([=#*-])\1.*\w|.*:$")
-COUNTER = re.compile(r"\d{1,15}")
+SENTENCE = lazy.pattern(r"(?:[^\W\d_]+[,.:;]? ){9}")
+RULED = lazy.pattern(r"([=#*-])\1.*\w|.*:$")
+COUNTER = lazy.pattern(r"\d{1,15}")
 MOST_ODD, MOST_ALARMS = 6, 8  # rows
 BESIDE_PEAK = 2  # rows
 

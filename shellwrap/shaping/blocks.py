@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
+from shellwrap import lazy
 from shellwrap.shaping.forms import PLACE, Forms
 from shellwrap.shaping.lines import Why
 from shellwrap.shaping.marks import Mark
@@ -15,8 +15,8 @@ from shellwrap.shaping.volatile import steady
 LEADS = (Mark.TITLE, Mark.ERROR, Mark.MESSAGE, Mark.FINDING, Mark.WARNING, Mark.REMARK)
 ALARMS = (Mark.ERROR, Mark.FINDING, Mark.TROUBLE)
 ATTACHED = (Mark.FUNCTION, Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
-POSITION = re.compile(r"^\s*\d+:\d+|\bline \d+")
-CHANGE = re.compile(r"\s*[-+](?: +\S|[^\s+-])")
+POSITION = lazy.pattern(r"^\s*\d+:\d+|\bline \d+")
+CHANGE = lazy.pattern(r"\s*[-+](?: +\S|[^\s+-])")
 MESSAGE_LINES = 3
 MOST_ALIKE = 40  # single lines of one form that are looked at; further ones are only counted
 REACH = 12  # lines after a lead, within which its message or its stack starts

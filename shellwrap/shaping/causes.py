@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
+from shellwrap import lazy
 from shellwrap.shaping import templates, weights
 from shellwrap.shaping.blocks import Block, placeless
 from shellwrap.shaping.forms import PLACE
@@ -17,13 +18,13 @@ from shellwrap.shaping.rows import place_of
 Cause = list[Block]  # the first is its example
 
 # A failed check or a leak is known by all of its stack, since many reach one helper.
-BY_STACK = re.compile(r"(?i)assert|expect|got|want|\bleak|\blost\b")
-VAGUE = re.compile(
+BY_STACK = lazy.pattern(r"(?i)assert|expect|got|want|\bleak|\blost\b")
+VAGUE = lazy.pattern(
     r"(?i)(?:\W|\d|(?:assert|fail|expect)\w*+|error|true|false|none|null|is|was|to|be|not)*+"
 )
-KEY = re.compile(r"\w+(?=['\"]?(?::| =>?) )")
-FEATURE = re.compile(r"[^\W\d]{2,}|[^\w\s]+")
-PIECE = re.compile(r"[^\W\d]+|[^\w\s]")
+KEY = lazy.pattern(r"\w+(?=['\"]?(?::| =>?) )")
+FEATURE = lazy.pattern(r"[^\W\d]{2,}|[^\w\s]+")
+PIECE = lazy.pattern(r"[^\W\d]+|[^\w\s]")
 MOST_COMPARED = 200  # blocks
 
 

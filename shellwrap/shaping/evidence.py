@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from shellwrap import lazy
 from shellwrap.shaping import causes, excerpts, weights
 from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.causes import Cause
@@ -13,7 +14,7 @@ from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import place_of
 
 MOST_RULES = 30
-CALLER = re.compile(r".*0x\w+:?(?: in)? |^\s*at ")
+CALLER = lazy.pattern(r".*0x\w+:?(?: in)? |^\s*at ")
 
 
 def select(blocks: list[Block], budget: int, failed: bool, has_tests: bool) -> None:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 from itertools import groupby
 
+from shellwrap import lazy
 from shellwrap.shaping.lines import Line, decode
 from shellwrap.shell.intent import Kind, Step
 
 LARGEST = 1024 * 1024  # bytes
-LINE_NUMBER = re.compile(r" *\d+[\t:]")
+LINE_NUMBER = lazy.pattern(r" *\d+[\t:]")
 
 
 def text_of(name: str, cwd: str | None) -> str | None:

@@ -6,15 +6,17 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
+from shellwrap import lazy
+
 Finder = Callable[[str], "re.Match[str] | None"]
 
 JSON_STARTS = ("{", "[", '{"', "[{", '["', "[[")
-PLACE = re.compile(
+PLACE = lazy.pattern(
     r"(?<![\w./@~+-])([\w./@~+-]*[\w-]\.[a-zA-Z]\w{0,9}|[\w./-]*[A-Z][a-z]+file)"
     r"(?::\[?|\(|\"?,? line )(\d+)(?:[:,]\d+)?"
 )
 # These are matched in lower case. A word inside a name or a path, as in test_error.py, is none.
-TROUBLE = re.compile(
+TROUBLE = lazy.pattern(
     r"(?<![\w/.=-])(?<!\b0 )(?<!\bno )(?:errors?|fail(?:s|ed|ure|ures|ing)?|fatal|exception|cannot"
     r"|can't|could ?n[o']t|unable to|not (?:found|meet|reached|available|installed|defined)|denied"
     r"|refused|rejected|timed out|invalid|unexpected|undefined|unresolved|unhandled|abort(?:ed|ing)"
@@ -23,7 +25,7 @@ TROUBLE = re.compile(
     r"|fehler|erreur|errore|erro|ошибка|错误|エラー|오류)"
     r"(?![\w/-]|\.\w|\"?[:=] ?(?:0\b|null|none|false))"
 )
-WARNING = re.compile(r"(?<![\w/.-])(?:\w*warn(?:ing|ung)?|deprecat\w+)(?![\w/-]|\.\w)|⚠")
+WARNING = lazy.pattern(r"(?<![\w/.-])(?:\w*warn(?:ing|ung)?|deprecat\w+)(?![\w/-]|\.\w)|⚠")
 
 
 class Forms:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from enum import Enum
 
+from shellwrap import lazy
 from shellwrap.shaping.forms import TROUBLE, WARNING, Forms
 
 
@@ -35,11 +35,11 @@ class Mark(Enum):
 
 LONGEST = 400  # characters of a line that patterns see, which bounds their time
 
-READY = re.compile(
+READY = lazy.pattern(
     r"\b(?:ready|listening|serving|started|running (?:on|at)|watching|waiting for|compiled)\b"
     r"|\bpress \w|localhost:\d|\d\.\d+:\d|\bport \d"
 )
-WORD = re.compile(r"\w")
+WORD = lazy.pattern(r"\w")
 # The first of these forms that a line has decides.
 CERTAIN = (
     *(("drop", Mark.PROGRESS), ("message", Mark.MESSAGE), ("pointed", Mark.POINTED)),

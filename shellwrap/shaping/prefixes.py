@@ -6,6 +6,7 @@ import os
 import re
 from itertools import groupby
 
+from shellwrap import lazy
 from shellwrap.shaping import marks
 from shellwrap.shaping.forms import Forms
 from shellwrap.shaping.job import Job
@@ -14,7 +15,7 @@ from shellwrap.shaping.rows import without_prefix
 
 SHORTEST = 22  # characters
 FEWEST = 8  # lines
-TO_LAST_SEPARATOR = re.compile(r".*[\t :|T]")
+TO_LAST_SEPARATOR = lazy.pattern(r".*[\t :|T]")
 
 
 def print_once(lines: list[Line], job: Job) -> None:

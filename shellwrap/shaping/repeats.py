@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, groupby
 
+from shellwrap import lazy
 from shellwrap.request import Request
 from shellwrap.shaping.lines import Line, Why, encode, shown_size
 from shellwrap.shaping.volatile import without_addresses
@@ -19,11 +20,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.store.notes import Notes as Showing
 
-LINE_NUMBER = re.compile(r" *(\d{1,9})[\t:→-]")
-PADDED_NUMBER = re.compile(r"(?=[ \d]{6}\t) +(\d+)\t")  # as few files have it in their own text
+LINE_NUMBER = lazy.pattern(r" *(\d{1,9})[\t:→-]")
+PADDED_NUMBER = lazy.pattern(r"(?=[ \d]{6}\t) +(\d+)\t")  # as few files have it in their own text
 # The claim of a fold, as a marker words it. Without a label it means the command's own last run,
 # or the one label that the text has named.
-CLAIM = re.compile(r"as in the last run|as shown before(?: by this command| by `(.+?)`(?=[;\]]))?")
+CLAIM = lazy.pattern(
+    r"as in the last run|as shown before(?: by this command| by `(.+?)`(?=[;\]]))?"
+)
 LABEL = 60  # characters of a command by which a later marker refers to it
 RUN_IN_READ, RUN_ELSEWHERE = 15, 8  # lines
 SEED = 4  # lines that must agree before a run is followed

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
+from shellwrap import lazy
 from shellwrap.shaping import gaps, marks, routine, templates, titles, weights
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import ROUTINE, Line, Why, Worth, keep_all, shown_size, size
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row, read_rows, size_of
 
-RULER = re.compile(r"([⎯─━═―·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
-FAILING = re.compile(r"[1-9]\d* (?:\w+ )?(?i:fail|error|problem)|FAIL|(?i:fail\w*):? +[1-9]")
+RULER = lazy.pattern(r"([⎯─━═―·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
+FAILING = lazy.pattern(r"[1-9]\d* (?:\w+ )?(?i:fail|error|problem)|FAIL|(?i:fail\w*):? +[1-9]")
 HUGE_LINE = 4000  # characters
 LAST_VERDICTS = 12
 

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from shellwrap import lazy
 from shellwrap.request import SHORT
 from shellwrap.shaping import templates, weights
 from shellwrap.shaping.forms import Forms
@@ -22,9 +23,9 @@ REASONS = {
     Mark.LIBRARY: Why.LIBRARY,
 }
 SIGNS_OF_WORK = (Mark.PASS, Mark.PROGRESS)
-COLUMNS = re.compile(r"\S(?: {2,}|\t|\s*[|│]\s*)(?=\S)")
-WORD = re.compile(r"[^\W\d]{2,}")
-DECIMAL = re.compile(r"(?<![\w.])\d+\.\d+(?![.\d])")
+COLUMNS = lazy.pattern(r"\S(?: {2,}|\t|\s*[|│]\s*)(?=\S)")
+WORD = lazy.pattern(r"[^\W\d]{2,}")
+DECIMAL = lazy.pattern(r"(?<![\w.])\d+\.\d+(?![.\d])")
 
 
 def signs_of_work(rows: list[Row]) -> int:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 
+from shellwrap import lazy
 from shellwrap.shaping import marks, weights
 from shellwrap.shaping.active import ActiveProfiles
 from shellwrap.shaping.forms import PLACE, Forms
@@ -15,7 +16,7 @@ from shellwrap.shaping.marks import Mark
 
 STACK = (Mark.FRAME, Mark.LIBRARY)
 TEXT = (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
-TASK_LABEL = re.compile(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
+TASK_LABEL = lazy.pattern(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
 VARYING = b"0123456789abcdef"
 
 

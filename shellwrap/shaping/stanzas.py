@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from itertools import groupby, pairwise
 
+from shellwrap import lazy
 from shellwrap.shaping import weights
 from shellwrap.shaping.forms import PLACE
 from shellwrap.shaping.marks import Mark
@@ -14,7 +14,7 @@ from shellwrap.shaping.titles import ENDS_A_TEST, cleaned
 
 UNKNOWN = (Mark.PLAIN, Mark.TROUBLE, Mark.FRAME)
 FAILURES = (Mark.ERROR, Mark.FINDING)
-NUMBERED = re.compile(r"[A-Z][a-z]+ #?\d+\b")
+NUMBERED = lazy.pattern(r"[A-Z][a-z]+ #?\d+\b")
 LONGEST = 40  # lines
 
 

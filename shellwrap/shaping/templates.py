@@ -7,21 +7,22 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 
+from shellwrap import lazy
 from shellwrap.shaping.volatile import TIME
 
 TYPE_CHECKING = False  # a failed run needs this module, and need not wait for typing
 if TYPE_CHECKING:
     from typing import Any
 
-NUMBER = re.compile(r"\b[0-9a-f]*\d[0-9a-f]*\b|\d+")
-QUOTED = re.compile(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:))")
-NAME = re.compile(r"(?<![^\s,=])[^\s,=]*?(?:[\d/_@]|\w\.\w|::)[^\s,=]*")
-RULER = re.compile(r"[-=.]{3,}")
+NUMBER = lazy.pattern(r"\b[0-9a-f]*\d[0-9a-f]*\b|\d+")
+QUOTED = lazy.pattern(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:))")
+NAME = lazy.pattern(r"(?<![^\s,=])[^\s,=]*?(?:[\d/_@]|\w\.\w|::)[^\s,=]*")
+RULER = lazy.pattern(r"[-=.]{3,}")
 UNITS = {"K": 1e3, "M": 1e6, "G": 1e9}
-AMOUNT = re.compile(r"(?<![^\s|,=])-?\d{1,15}(?:\.\d+)?[KMG]?(?![^\s|,%])")
-ASIDE = re.compile(r"(?<=\w)\([^)]*\)")
-STEM = re.compile(r"[\w.@/:-]+(?:::|/)(?=\w[^\s/]*$|\w+\[)")
-FIELD = re.compile(r"[\w.]+")
+AMOUNT = lazy.pattern(r"(?<![^\s|,=])-?\d{1,15}(?:\.\d+)?[KMG]?(?![^\s|,%])")
+ASIDE = lazy.pattern(r"(?<=\w)\([^)]*\)")
+STEM = lazy.pattern(r"[\w.@/:-]+(?:::|/)(?=\w[^\s/]*$|\w+\[)")
+FIELD = lazy.pattern(r"[\w.]+")
 
 
 def numberless(text: str) -> str:

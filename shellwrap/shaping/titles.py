@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from shellwrap import lazy
 from shellwrap.shaping.forms import Forms
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import TEXT, Row
 from shellwrap.shaping.volatile import steady
 
 ENDS_A_TEST = (Mark.TITLE, Mark.PASS, Mark.START, Mark.VERDICT, Mark.SECTION)
-TRAILER = re.compile(r" ?\(\)| \[\S*\]:$|[\s:]+$")  # what a duration leaves, or a place
+TRAILER = lazy.pattern(r" ?\(\)| \[\S*\]:$|[\s:]+$")  # what a duration leaves, or a place
 SHORTEST = 10  # characters of a name by which a plain line is known for a title
 
 

@@ -1,24 +1,24 @@
 """What changes from one run to the next without meaning anything."""
 
-import re
+from shellwrap import lazy
 
 TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
-VOLATILE = re.compile(
+VOLATILE = lazy.pattern(
     r"(?=[\da-f=])(?:"  # most characters start none of these, and are passed over at once
     rf"{TIME}|0x[0-9a-fA-F]{{6,}}|\b(?=\d*[a-f])[0-9a-f]{{8}}[0-9a-f-]*\b"
     r"|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|==\d+==)"
     r"|(?<=') \(\d{3,}\)|(?<=duration_ms):? [\d.]+|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
 )
 # In a comparison, a time or a digest is the value at stake.
-COMPARISON = re.compile(
+COMPARISON = lazy.pattern(
     r"[aA]ssert|[eE]xpect|\b(?:want|got|[aA]ctual|Received|left|right)\b|^E  |^\s*[-+] "
 )
-INCIDENTAL = re.compile(
+INCIDENTAL = lazy.pattern(
     rf"^\W?{TIME}|(?<= at )0x\w+| [(\[][\d.]+ ?m?s[)\]]$|(?<= in )[\d.]+ ?m?s\b"
     r"|(?<=/tmp/)[^\s/]+(?:/pytest-\d+)?"
 )
 # Where a process and its objects happened to live, which no reader can act on.
-ADDRESS = re.compile(r"(?<=\w at )0x[0-9a-fA-F]{6,}(?=>)|(?<=/pytest-)\d+(?=/)|(?m:^==\d+==)")
+ADDRESS = lazy.pattern(r"(?<=\w at )0x[0-9a-fA-F]{6,}(?=>)|(?<=/pytest-)\d+(?=/)|(?m:^==\d+==)")
 
 
 def without_addresses(text: str) -> str:

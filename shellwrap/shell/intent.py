@@ -6,6 +6,7 @@ import os
 import re
 from enum import Enum
 
+from shellwrap import lazy
 from shellwrap.shell.parse import Call, Pipeline, parse
 from shellwrap.shell.programs import GREPS, having
 from shellwrap.shell.words import has_wildcard
@@ -46,13 +47,13 @@ GIT_TEXT = names("log reflog shortlog branch tag config remote worktree")
 INTERPRETERS = names("python node bun deno ruby perl php")
 CHOOSING = names("--help --jq --format --pretty --template --query --comments --oneline")
 # Shaping takes no name for evidence. This only helps to tell whether a script may parse the output.
-WORK = re.compile(r"(?:tests?|(?:py|vi|unit|c)test|build|install|lint|typecheck|make|ci)(?:$|:)")
+WORK = lazy.pattern(r"(?:tests?|(?:py|vi|unit|c)test|build|install|lint|typecheck|make|ci)(?:$|:)")
 WRITES = names("POST PUT PATCH -XPOST -XPUT -XPATCH -d --data --data-raw -f -F --field --raw-field")
-IN_PLACE = re.compile(r"-[Erpn0]*i|--in-place")
-AWK_READS = re.compile(r"\bF?NR\b|^\{ *print(?: \$0)? *;? *\}$|^1$")
-RANGE = re.compile(r"(\d+)(?:,(\+?)(\d+))?p")
-COUNT = re.compile(r" (?:-n ?|--lines[= ]|-)([+-]?\d{1,9})\b")
-OWN_LIMIT = re.compile(
+IN_PLACE = lazy.pattern(r"-[Erpn0]*i|--in-place")
+AWK_READS = lazy.pattern(r"\bF?NR\b|^\{ *print(?: \$0)? *;? *\}$|^1$")
+RANGE = lazy.pattern(r"(\d+)(?:,(\+?)(\d+))?p")
+COUNT = lazy.pattern(r" (?:-n ?|--lines[= ]|-)([+-]?\d{1,9})\b")
+OWN_LIMIT = lazy.pattern(
     r" --(?:tail|limit|max-count|lines)[= ]\d"
     r"|(?i:\slimit \d+(?:\s+offset \d+)?\s*;?\s*$)"
 )

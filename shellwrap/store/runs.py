@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import os
+
+import xxhash
 
 from shellwrap.store import bounds, folder
 
@@ -27,7 +28,7 @@ class Run:
 
     def __init__(self, save: bool) -> None:
         """Raises OSError if there is nowhere to write."""
-        self.digest = hashlib.sha256()
+        self.digest = xxhash.xxh3_64()  # hashlib would load OpenSSL, and hash more slowly
         self.size = self.lines = 0  # that are stored
         self.is_whole = True
         self.path = ""

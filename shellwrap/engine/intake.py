@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from shellwrap.request import Request
 
 SNIFF = 1_000  # bytes that are looked at to tell binary from text
-SPARE = 256 * 1024  # raw bytes kept, in case the renderer fails while it holds them
+SNIFF_FILE = 256 * 1024  # bytes of a named file that are searched for terminal codes
 
 
 class Intake:
@@ -25,8 +25,6 @@ class Intake:
         self.is_verbatim = False  # nothing more is rendered
         self.prints_files: bool | None = None  # so that a lone CR may be a file's own
         self.is_plain_diff = False  # uncoloured, so any codes in it are a file's own
-        self.spare = bytearray()
-        self.unreleased = 0  # lines that went into the renderer and have not come out
 
     def feed(self, data: bytes) -> bytes:
         if self.start is not None:
@@ -34,11 +32,7 @@ class Intake:
             return self.release() if len(self.start) >= SNIFF else b""
         if self.is_verbatim:
             return self.guard.feed(data)
-        self.spare += data
-        self.unreleased += data.count(b"\n")
-        text = self.rendered(lambda: self.render(data))
-        del self.spare[:-SPARE]
-        return text
+        return self.rendered(lambda: self.render(data), data)
 
     def release(self) -> bytes:
         if not self.start:
@@ -66,18 +60,17 @@ class Intake:
         return self.renderer.flush() + data[:code] + self.renderer.feed(data[code:])
 
     def names_file_with_codes(self) -> bool:
-        starts = (files.start(path, SPARE) for path in list(self.guard.survey.files)[:20])
+        starts = (files.start(path, SNIFF_FILE) for path in list(self.guard.survey.files)[:20])
         return any(b"\x1b" in start and b"\0" not in start for start in starts)
 
-    def rendered(self, step: Callable[[], bytes]) -> bytes:
+    def rendered(self, step: Callable[[], bytes], data: bytes = b"") -> bytes:
         if self.is_verbatim:
             return b""
+        held = self.renderer.held()
         try:
             text = step()
-            self.unreleased -= text.count(b"\n")
         except Exception:  # our fault must not cost the reader the lines that were held
-            self.is_verbatim = True
-            text = b"\n".join(self.spare.split(b"\n")[-1 - max(self.unreleased, 0) :])
+            self.is_verbatim, text = True, held + data
         return self.guard.feed(text)
 
     def settle(self, keep_display: bool) -> bytes:
@@ -88,7 +81,6 @@ class Intake:
     def flush(self) -> bytes:
         """Release the unfinished line too, but not what may be the start of a secret."""
         text = self.release() + self.rendered(self.renderer.flush)
-        self.spare, self.unreleased = bytearray(), 0
         return text + self.guard.settle()
 
     def close(self) -> bytes:

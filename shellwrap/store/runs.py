@@ -29,7 +29,8 @@ class Run:
     def __init__(self, save: bool) -> None:
         """Raises OSError if there is nowhere to write."""
         self.digest = xxhash.xxh3_64()  # hashlib would load OpenSSL, and hash more slowly
-        self.size = self.lines = 0  # that are stored
+        self.size = 0  # that is stored
+        self.unsaved_lines = 0
         self.is_whole = True
         self.path = ""
         if save:
@@ -45,14 +46,20 @@ class Run:
         kept = data[: MAX_RUN - self.size]
         if self.path:
             folder.write_all(self.descriptor, kept)
+        else:
+            self.unsaved_lines += kept.count(b"\n")
         self.size += len(kept)
-        self.lines += kept.count(b"\n")
         self.is_whole &= len(kept) == len(data)
 
     def chunks(self) -> Iterable[bytes]:
         """Read by descriptor, which outlasts a purge."""
         for at in range(0, self.size, BLOCK):
             yield os.pread(self.descriptor, min(BLOCK, self.size - at), at)
+
+    @property
+    def lines(self) -> int:
+        """Of what is stored. Seldom asked for and slow to count, so a saved run is read again."""
+        return sum(it.count(b"\n") for it in self.chunks()) if self.path else self.unsaved_lines
 
     @property
     def id(self) -> str:

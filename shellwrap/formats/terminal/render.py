@@ -37,6 +37,10 @@ class Renderer:
         """Whether the last lines have been redrawn, and so are likely to be again."""
         return bool(self.screen.height)
 
+    def held(self) -> bytes:
+        """All the text that has gone in and may still come out."""
+        return self.screen.held() + self.undrawn + self.unstyled
+
     def feed(self, data: bytes) -> bytes:
         data, self.unstyled = split_unfinished_code(self.unstyled + data)
         if ESC in data:

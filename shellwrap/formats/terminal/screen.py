@@ -68,6 +68,11 @@ class Screen:
             self.known_judge = Judge()
         return self.known_judge
 
+    def held(self) -> bytes:
+        unjudged = [text for _, text in self.erased] + [self.covered] * bool(self.covered)
+        rows = [*self.above, self.row(), *self.below[::-1]]
+        return b"".join([*(encode(text) + b"\n" for text in unjudged), *rows])
+
     def take(self) -> bytes:
         data, self.released = b"".join(self.released), []
         return data
@@ -93,6 +98,8 @@ class Screen:
             if len(rows) > ROWS:
                 self.release_rows()
                 self.released += (rows.pop(0), b"\n")
+                if max(map(len, rows)) < WIDEST:  # as is usual, all of them stay
+                    self.above, rows = [row + b"\n" for row in rows], []
             for row in rows:
                 self.add_row(row + b"\n")
 

@@ -1,19 +1,23 @@
 """Run a coding agent's shell commands and show only the lines that matter."""
 
-from shellwrap.api import Session, run, shape
 from shellwrap.errors import ShellwrapError
 from shellwrap.request import Shaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from shellwrap.api import Session, run, shape
     from shellwrap.history.conversation import History
 
 __all__ = ["History", "Session", "Shaped", "ShellwrapError", "run", "shape"]
 
 
 def __getattr__(name: str) -> object:
-    if name != "History":
+    """Every command imports this package, and none needs the Python interface."""
+    if name not in __all__:
         raise AttributeError(f"module 'shellwrap' has no attribute {name!r}")
-    from shellwrap.history.conversation import History  # noqa: PLC0415 - no command needs it
+    module = "history.conversation" if name == "History" else "api"
+    return getattr(__import__(f"shellwrap.{module}", fromlist=[name]), name)
 
-    return History
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -1,19 +1,19 @@
-"""The Python interface. Importing it loads next to nothing, since every command does."""
+"""The Python interface."""
 
 from __future__ import annotations
 
 import os
+import shlex
+from collections.abc import Sequence
+from typing import Any
 
+from shellwrap.config.settings import Config, is_shaping_off, load, working_directory
+from shellwrap.engine import execute
+from shellwrap.engine.stream import Stream
 from shellwrap.errors import ShellwrapError
+from shellwrap.policy.secrets import near
 from shellwrap.request import Reader, Request, Shaped
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from shellwrap.config.settings import Config
-    from shellwrap.store.memory import Memory
+from shellwrap.store.memory import Memory
 
 
 def shape(
@@ -31,10 +31,6 @@ def shape(
     """Shape the saved output of `command`. With `store=False` the text is the same, but nothing
     is written, so its gaps can't be recalled. `secrets` replaces those found near the working
     directory."""
-    from shellwrap.config.settings import is_shaping_off, load, working_directory
-    from shellwrap.engine.stream import Stream
-    from shellwrap.policy.secrets import near
-
     if not isinstance(output, bytes | bytearray | memoryview):
         raise invalid("output", "bytes; encode text first", type(output).__name__)
     if not isinstance(command, str):
@@ -73,11 +69,6 @@ def run(
     memory: Memory | None = None,
 ) -> Shaped:
     """Run a shell command line, or a program with its arguments, under the read policy."""
-    import shlex
-
-    from shellwrap.config.settings import is_shaping_off, load, working_directory
-    from shellwrap.engine import execute
-
     check_options(budget, profile, config, secrets)
     if cwd is not None and not (isinstance(cwd, str | os.PathLike) and os.path.isdir(cwd)):
         raise ShellwrapError(f"cwd is not a folder: {cwd}")
@@ -114,8 +105,6 @@ def invalid(name: str, wanted: str, value: object) -> ShellwrapError:
 
 
 def check_options(budget: object, profile: object, config: object, secrets: object) -> None:
-    from shellwrap.config.settings import Config
-
     if budget is not None and not (type(budget) is int and budget >= 0):
         raise invalid("budget", "a whole number of tokens, 0 or more", budget)
     if not isinstance(profile, str | None):
@@ -131,8 +120,6 @@ class Session:
     """One reader, who is not shown the same text twice. Give each subagent a Session of its own."""
 
     def __init__(self) -> None:
-        from shellwrap.store.memory import Memory
-
         self.memory = Memory()
 
     def shape(self, output: bytes, **options: Any) -> Shaped:

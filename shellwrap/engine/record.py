@@ -5,7 +5,8 @@ from __future__ import annotations
 import time
 import zlib
 
-from shellwrap.store import ledger
+from shellwrap.engine import limits
+from shellwrap.store import journal, ledger
 from shellwrap.tokens import estimate
 
 TYPE_CHECKING = False
@@ -106,8 +107,6 @@ class Recorder:
         reader = self.request.reader
         if not (reader.name or reader.memory) or reader.may_parse or self.request.full:
             return b""
-        from shellwrap.engine import limits
-
         return limits.loop_warning(self.request, exit_code, self.start, self.end)
 
     def remember(self, exit_code: int, printer: Printer, showing: Notes | None) -> None:
@@ -128,7 +127,5 @@ class Recorder:
             checksum=zlib.crc32(self.start.translate(None, b"0123456789")),
         )
         if printer.shown:
-            from shellwrap.store import journal
-
             text, cwd = printer.shown.decode(errors="replace"), self.request.cwd or ""
             journal.add(self.request.reader.name, journal.Result("shell", command, text, cwd))

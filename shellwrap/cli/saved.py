@@ -28,8 +28,9 @@ def feed_file(output: Stream, path: str, check: bool = True) -> int:
     if check and os.path.isfile(source):
         verdict = Rules(output.request.config, working_directory()).verdict(source)
         if verdict.forbidden:
-            refusal = os.fsencode(wording.refusal(verdict, source))
-            return execute.give(Shaped(refusal, REFUSED), output.request, execute.write_stdout)
+            refusal = Shaped(os.fsencode(wording.refusal(verdict, source)), REFUSED)
+            survey = output.intake.guard.survey
+            return execute.give(refusal, output.request, survey, execute.write_stdout)
     try:
         with open(0 if path == "-" else path, "rb") as file:
             while chunk := file.read(PIECE):

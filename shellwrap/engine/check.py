@@ -23,7 +23,7 @@ def survey_of(request: Request) -> Survey:
 
 
 def answer_instead(request: Request, survey: Survey) -> Shaped | None:
-    """A refusal, the outline of an oversized file, or None to run the command."""
+    """A refusal, not yet masked, the outline of an oversized file, or None to run the command."""
     if request.config.max_steps:
         from shellwrap.engine import limits
 
@@ -54,8 +54,7 @@ def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped
         text = wording.refusal(found.verdict, found.name, keys=survey.rules.on_disk) + found.note
     elif not (text := prepare(survey, request.secrets, is_stored)):
         return None
-    guard = Guard(survey, request.secrets, save=request.store)
-    return Shaped(os.fsencode(guard.mask(text)), REFUSED)
+    return Shaped(os.fsencode(text), REFUSED)
 
 
 def guard_for(request: Request, survey: Survey | None = None) -> Guard:

@@ -89,7 +89,7 @@ def execute(
         profiles.require(request.profile, request.config)
     survey = check.survey_of(request)
     if answer := check.answer_instead(request, survey):
-        return give(answer, request, write)
+        return give(answer, request, survey, write)
     if not hosted:
         terminal.leave_controlling_terminal()
     on_terminal, apart = piped.wants_terminal(request, hosted), needs_own_group(timeout)
@@ -118,7 +118,7 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
     request.is_rendered = True  # nothing but a mask changes its bytes
     survey, is_stored = check.survey_of(request), is_put_away(request.reader)
     if refusal := check.refusal(request, survey, is_stored):
-        return give(refusal, request, write_stderr)
+        return give(refusal, request, survey, write_stderr)
     streams = () if environment.is_nested() else guarded_streams(argv, request.reader, is_stored)
     if timeout is None and not streams and not survey.confinement:
         return replace_with(argv)
@@ -159,17 +159,17 @@ def replace_with(argv: Sequence[str]) -> int:
         return error.exit_code
 
 
-def give(answer: Shaped, request: Request, write: Write) -> int:
+def give(answer: Shaped, request: Request, survey: Survey, write: Write) -> int:
     """Print and record a refusal, or an outline, which spares at least a file of the size cap."""
     from shellwrap.engine.record import record
     from shellwrap.tokens import estimate
 
-    write(answer.data)
-    refused, shown = answer.exit_code == REFUSED, estimate(answer.data)
+    guard, refused = Guard(survey, request.secrets, save=request.store), answer.exit_code == REFUSED
+    write(data := guard.masker.mask(answer.data) if refused else answer.data)
+    shown = estimate(data)
     spared = min(request.config.max_file_size, request.reader.cap) // BYTES_PER_TOKEN
-    command = Guard(check.survey_of(request), request.secrets, save=request.store).masked_command()
     raw = 0 if refused else max(spared, shown)
-    record(request, command, answer.exit_code, shown, raw, is_refusal=refused)
+    record(request, guard.masked_command(), answer.exit_code, shown, raw, is_refusal=refused)
     return answer.exit_code
 
 

@@ -39,6 +39,11 @@ def test_every_route_refuses(work, argv):
     assert SECRET not in done.stdout
 
 
+def test_a_refusal_masks_a_secret_in_the_file_s_name(work):
+    work.write(f"{SECRET.decode()}.env", "")
+    assert b"refused to show [masked: KEY].env" in shell("cat plum*").stdout
+
+
 def test_the_library_refuses():
     assert shellwrap.run("cat .env").exit_code == 126
 

@@ -43,11 +43,8 @@ def answer_instead(request: Request, survey: Survey) -> Shaped | None:
 def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped | None:
     """With `is_stored`, the output goes to a file, which may have what the agent may not."""
     is_stored &= not survey.rules.enforces_all
-    if is_stored and survey.rules.allowances:
-        from shellwrap.policy import created
-        from shellwrap.runner.processes import path_of
-
-        created.note_output(survey, path_of(1))
+    if is_stored:
+        note_output(survey, 1)
     if not is_stored and (found := check(survey)):
         from shellwrap.policy import wording
 
@@ -57,9 +54,19 @@ def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped
     return Shaped(os.fsencode(text), REFUSED)
 
 
-def guard_for(request: Request, survey: Survey | None = None) -> Guard:
+def note_output(survey: Survey, descriptor: int) -> None:
+    """Under the prefix, the shell or a tee has opened this file for the command."""
+    if survey.rules.allowances:
+        from shellwrap.policy import created
+        from shellwrap.runner.processes import path_of
+
+        created.note_output(survey, path_of(descriptor))
+
+
+def guard_for(request: Request, survey: Survey | None = None, raw: Stage | None = None) -> Guard:
+    """The `raw` stage sees the output before any other."""
     survey = survey or survey_of(request)
-    first: list[Stage] = []
+    first = [raw] if raw else []
     if survey.programs & WHOLE_READERS:
         from shellwrap.engine.reading import cap
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from shellwrap.engine.stream import Stream
     from shellwrap.policy.survey import Survey
     from shellwrap.request import Reader, Shaped
+    from shellwrap.runner.tee import Copies
     from shellwrap.runner.watch import Sink
 
     Write = Callable[[bytes], object]
@@ -119,26 +120,34 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
     survey, is_stored = check.survey_of(request), is_put_away(request.reader)
     if refusal := check.refusal(request, survey, is_stored):
         return give(refusal, request, survey, write_stderr)
-    streams = () if environment.is_nested() else guarded_streams(argv, request.reader, is_stored)
+    streams, copies = ((), None) if environment.is_nested() else guarded(argv, request.reader)
     if timeout is None and not streams and not survey.confinement:
         return replace_with(argv)
     is_apart = streams == (1, 2) and not os.path.sameopenfile(1, 2)
     child = Child((1,) if is_apart else streams, False, needs_own_group(timeout))
     child.keeps_environment = True
     run = Execution(argv, request, survey, write_stdout if 1 in streams else write_stderr, timeout)
+    run.copies = copies
+    for descriptor in copies.descriptors if copies else ():
+        check.note_output(survey, descriptor)
     return run.stand_in_with_errors_aside(child) if is_apart else run.stand_in(child)
 
 
-def guarded_streams(argv: Sequence[str], reader: Reader, is_stored: bool) -> tuple[int, ...]:
-    """Those that reach the agent, directly or through plain filters, and a search's hits."""
-    from shellwrap.runner.destination import reaches_agent
-    from shellwrap.runner.filters import leads_to_agent
+def guarded(argv: Sequence[str], reader: Reader) -> tuple[tuple[int, ...], Copies | None]:
+    """The streams that reach the agent, directly or through plain filters, and a search's hits;
+    and the files of a tee on the way."""
+    from shellwrap.runner import filters, tee
+    from shellwrap.runner.destination import is_put_away, reaches_agent
 
-    is_shown = not is_stored and (is_sweep(argv) or leads_to_agent(1, reader))
-    if os.path.sameopenfile(1, 2):
-        return (1, 2) * is_shown
+    later = filters.next_in_pipeline()
+    copies = tee.take_over(later, reader) if later else None
+    is_search = is_sweep(argv) and not is_put_away(reader)
+    is_shown = bool(copies) or is_search or filters.leads_to_agent(later, reader)
+    if os.path.sameopenfile(1, 2) and not copies:
+        return (1, 2) * is_shown, None
     is_persons = os.isatty(2) and not reader.is_agent
-    return (1,) * is_shown + (2,) * (not is_persons and reaches_agent(2, reader))
+    is_heard = os.path.sameopenfile(1, 2) or (not is_persons and reaches_agent(2, reader))
+    return (1,) * is_shown + (2,) * is_heard, copies
 
 
 def is_sweep(argv: Sequence[str]) -> bool:
@@ -194,6 +203,7 @@ class Execution:
         self.survey = survey
         self.write = write
         self.timeout = timeout
+        self.copies: Copies | None = None  # in place of a tee
         self.sink_for: Callable[[Stream], Sink] = lambda stream: stream
 
     def stand_in(self, child: Child) -> int:
@@ -222,7 +232,9 @@ class Execution:
         try:
             child.prepare()
             # Made first: it notes the secrets of files that the command may move or delete.
-            guard = check.guard_for(self.request, self.survey) if child.streams else None
+            guard = None
+            if child.streams:
+                guard = check.guard_for(self.request, self.survey, self.copies)
             if self.survey.confinement:
                 self.survey.confinement.run(lambda: child.start(self.argv))
             else:
@@ -237,12 +249,15 @@ class Execution:
     def watch(self, child: Child, guard: Guard | None, caught: signals.Signals | None) -> int:
         # These are loaded while the command starts up.
         from shellwrap.engine.stream import Stream
-        from shellwrap.runner.watch import Unread, Watch
+        from shellwrap.runner.watch import TICK, Unread, Watch
 
         write = self.write
         sink = self.sink_for(Stream(self.request, write, guard)) if guard else Unread(write)
         watch = Watch(child, sink, caught, SHORT)
         status = watch.run(self.timeout)
+        while self.copies and watch.output_is_open and not (watch.pending or watch.timed_out):
+            watch.pause(TICK)  # as tee waits for background processes
+            sink.tick()
         notes = [f"[timed out after {self.timeout:g} s]"] if watch.timed_out else []
         if watch.pages and watch.pages.note:
             notes.append(watch.pages.note)

@@ -39,6 +39,7 @@ ODD_PARTS = (
     "-filename",
     "-side",
     "-indicator",
+    "--relative",
 )
 
 

@@ -23,11 +23,11 @@ def version() -> int:
     """Of the kernel's Landlock; 0 if it has none, or a sandbox withholds it."""
     if sys.platform != "linux":
         return 0
-    import landlock  # noqa: PLC0415 - Linux only
+    import landlockpy  # noqa: PLC0415 - Linux only
 
     try:
-        return max(int(landlock.landlock_abi_version()), 0)
-    except (OSError, ValueError):  # the second from a kernel version that the library can't parse
+        return landlockpy.abi_version()
+    except OSError:
         return 0
 
 
@@ -66,24 +66,22 @@ class Confinement:
 
     def restrict(self) -> None:
         """There is no rule that denies, so all that stands beside a forbidden file is granted."""
-        from landlock import FSAccess, Ruleset, SyscallError  # noqa: PLC0415 - Linux only
+        from landlockpy import AccessFS, AccessNet, LandlockError, Ruleset  # noqa: PLC0415 - Linux
 
-        moves = FSAccess.REFER if version() >= 2 else FSAccess(0)
         self.make_outputs()
+        handled = AccessFS.READ_FILE | AccessFS.REFER
         try:
-            rules = Ruleset(FSAccess.READ_FILE | moves)
-            if moves:  # or no file could move to another folder
-                rules.allow("/", rules=moves)
-            for path in self.siblings():
-                try:
-                    rules.allow(path, rules=FSAccess.READ_FILE)
-                except SyscallError:
-                    raise
-                except OSError:  # it has gone, or can't be reached anyway
-                    continue
-            rules.apply()
-            os.close(rules._fd)  # the library never does, and a host program lives on
-        except SyscallError as error:
+            with Ruleset(handled_fs=handled, handled_net=AccessNet.NONE) as rules:
+                rules.allow_path("/", AccessFS.REFER)  # or no file could move to another folder
+                for path in self.siblings():
+                    try:
+                        rules.allow_path(path, AccessFS.READ_FILE)
+                    except LandlockError:
+                        raise
+                    except OSError:  # it has gone, or can't be reached anyway
+                        continue
+                rules.restrict()
+        except LandlockError as error:
             raise ShellwrapError(f"cannot apply the read policy: {error.strerror}") from None
 
     def make_outputs(self) -> None:

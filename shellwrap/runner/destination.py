@@ -55,9 +55,10 @@ def is_local(descriptor: int) -> bool:
         return connection.family == socket.AF_UNIX
 
 
-def made_by_agent(stream: tuple[int, int], is_pipe: bool) -> bool:
-    """Climb past the ancestors that only handed the stream down, to the one that made it."""
-    pid: int | None = os.getppid()
+def made_by_agent(stream: tuple[int, int], is_pipe: bool, writer: int = 0) -> bool:
+    """Climb past the ancestors, ours or the `writer`'s, that only handed the stream down, to the
+    one that made it."""
+    pid = (writer and processes.parent(writer)) or os.getppid() or None
     if not any(processes.descriptors(os.getpid())):
         return False
     while pid and (held := list(processes.descriptors(pid))):

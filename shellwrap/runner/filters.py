@@ -10,48 +10,44 @@ from shellwrap.runner import processes
 from shellwrap.runner.destination import made_by_agent
 from shellwrap.runner.processes import arguments_of, is_running
 from shellwrap.shell.calls import Call
-from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import having
+from shellwrap.shell.filtering import is_plain_filter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.request import Reader
 
-PLAIN = having("passes") | having("searches") | having("queries") | {"awk", "fold", "fmt", "paste"}
 MAX_FILTERS = 20
 PATIENCE, PAUSE = 2, 0.002  # seconds to wait for a shell to start the rest of a pipeline
 
 
-def leads_to_agent(descriptor: int, reader: Reader) -> bool:
+def leads_to_agent(pid: int, reader: Reader) -> bool:
     """When unsure, no: a file or a program must get the real bytes."""
-    if not stat.S_ISFIFO(os.fstat(descriptor).st_mode):
-        return False
-    stream, last = processes.identity(descriptor), 0
+    return bool(pid) and is_plain(pid) and prints_to_agent(pid, reader)
+
+
+def next_in_pipeline() -> int:
+    """The process that reads our output from a pipe; or 0."""
+    return reader_of(processes.identity(1)) if stat.S_ISFIFO(os.fstat(1).st_mode) else 0
+
+
+def prints_to_agent(pid: int, reader: Reader) -> bool:
+    """Directly, or through plain filters."""
     for _ in range(MAX_FILTERS):
-        if not (pid := reader_of(stream)):
-            return bool(last) and made_by_agent(stream, is_pipe=False)
-        if not is_plain(arguments_of(pid)) or not (output := open_on(pid, 1)):
+        if not (output := open_on(pid, 1)):
             return False
         if path := processes.path_of(1, pid):
             is_terminal = path.startswith(("/dev/pts/", "/dev/tty"))
             return is_terminal or bool(reader.collects_in and reader.collects_in(path))
-        stream, last = output, pid
+        if not (later := reader_of(output)):
+            return made_by_agent(output, is_pipe=False, writer=pid)
+        if not is_plain(pid := later):
+            return False
     return False
 
 
-def is_plain(words: list[str]) -> bool:
-    """Whether it prints what it reads, and nowhere but on its output."""
-    call = Call(words or [""])
-    arguments = Arguments(call)
-    if call.batch and call.program == "echo":  # a bare `xargs` joins lines
-        return True
-    if call.program not in PLAIN or call.batch or not arguments.prints() or arguments.outputs():
-        return False
-    script = " ".join([*arguments.operands, *arguments.values.values()])
-    if call.program == "awk":
-        sends = any(mark in part for part in script.split("print")[1:] for mark in ">|")
-        return not (sends or "system" in script or arguments.has("-f"))
-    return call.program != "sed" or not ("w " in script or arguments.has("-f"))
+def is_plain(pid: int) -> bool:
+    call = Call(arguments_of(pid) or [""])
+    return call.program == "echo" if call.batch else is_plain_filter(call)  # `xargs` joins lines
 
 
 def open_on(pid: int, wanted: int) -> tuple[int, int] | None:

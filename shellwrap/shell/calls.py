@@ -84,6 +84,8 @@ def skip_launchers(words: list[str]) -> tuple[int, bool]:
         if is_assignment(words[index]):
             index += 1
             continue
+        if words[index + 1 : index + 3] == ["-m", "json.tool"]:
+            return index + 2, batch
         if name not in LAUNCHERS or words[index : index + 2] == ["command", "-v"]:
             break
         batch |= name == "xargs"

@@ -7,6 +7,7 @@ import os
 from shellwrap.shell.programs import (
     GREP_SILENT,
     GREPS,
+    NAMING_OPTIONS,
     PATCH_OPTIONS,
     PRINTERS,
     SCRIPT_OPTIONS,
@@ -30,6 +31,7 @@ ODD_DIFF_PARTS = (
     "--line-prefix",
     "--ext-diff",
     "--output-indicator",
+    "--relative",
 )
 GIT_SUMMARIES = {"--stat", "--numstat", "--name-only", "--name-status", "--quiet", "--shortstat"}
 GIT_SUMMARIES |= {"-s", "--no-patch", "--check", "--raw", "--summary"}
@@ -47,6 +49,8 @@ class Arguments:
         for word in words:
             if word == "--":
                 self.operands += words
+            elif word in NAMING_OPTIONS:
+                self.values[next(words, "")] = next(words, "")
             elif word.startswith("--"):
                 name, _, value = word.partition("=")
                 self.options.add(name)
@@ -85,10 +89,21 @@ class Arguments:
             return []
         if self.program == "dd":
             return [word[3:] for word in self.operands if word.startswith("if=")]
-        if self.program in ("uniq", "xxd") and len(self.operands) == 2 and not self.options:
+        if (
+            self.program in ("uniq", "xxd", "json.tool")
+            and len(self.operands) == 2
+            and not self.options
+        ):
             return []  # the second is where it writes
         given = self.has(*SCRIPT_OPTIONS) and self.program not in ("jq", "yq")
         return self.operands[1:] if self.program in SCRIPTED and not given else self.operands
+
+    def scripts(self) -> list[str]:
+        """Of sed, awk or perl."""
+        pairs = zip(self.call.words, self.call.words[1:], strict=False)
+        given = [word for before, word in pairs if before[:1] == "-" and before[-1:] == "e"]
+        given += filter(None, [self.value("-e"), self.value("--expression")])
+        return given or self.operands[:1]
 
     def value(self, *options: str) -> str:
         return next((self.values[it] for it in options if it in self.values), "")
@@ -100,6 +115,7 @@ class Arguments:
         """The files that it, or the shell for it, writes afresh or appends to."""
         own = self.operands if self.program == "tee" else []
         own = self.operands[1:][-1:] if self.program in ("cp", "mv", "ln") else own
+        own = self.operands[1:2] if self.program in ("uniq", "json.tool") else own
         own = own + [self.value("-o", "--output")] * (self.program == "sort")
         own += [word[3:] for word in self.operands if self.program == "dd" and word[:3] == "of="]
         return [name for name in own + self.call.outputs if name and not name.startswith("/dev/")]

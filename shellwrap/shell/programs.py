@@ -5,6 +5,7 @@
 # whole     with no range: all of the file
 # ordered   it neither reorders nor changes lines
 # passes    as a filter, it leaves the kind of output as it was
+# filters   it is a plain filter too, though it changes the kind of output
 # scripted  its first operand is a pattern or a script, unless an option gives that
 # copies    it puts files' text under other names
 # looks     it changes nothing, and prints no file's text
@@ -12,25 +13,27 @@
 TRAITS = {
     "cat": "prints reads whole ordered passes named",
     "less more nl": "prints reads whole ordered passes",
-    "bat": "prints reads whole ordered",
+    "bat": "prints reads whole ordered filters",
     "head tail": "prints reads ordered passes named",
     "sed": "prints reads ordered passes scripted",
     "cut tac": "prints reads passes",
     "zcat bzcat xzcat xxd od hexdump hd pygmentize view": "prints reads",
-    "expand unexpand fold pr": "prints reads",
+    "expand unexpand fold pr": "prints reads filters",
     "tee": "prints ordered passes named",
     "sort uniq": "prints passes named",
     "tr column": "prints passes",
-    "base32 base64 basenc strings iconv dd rev shuf paste join comm fmt envsubst": "prints",
-    "cmp sdiff": "prints",
-    "awk": "prints scripted",
+    "strings rev shuf paste fmt json.tool": "prints filters",
+    "base32 base64 basenc iconv dd join comm envsubst cmp sdiff": "prints",
+    "xmllint csvlook csvcut glow": "prints",
+    "awk": "prints scripted filters",
     "jq yq xq": "prints scripted queries",
     "grep rg ag ack ugrep": "prints scripted searches named",
     "find fd ls tree du eza": "lists",
     "diff": "prints diffs",
     "gh glab hg jj svn": "diffs",
     "git": "diffs sometimes",  # it prints a file only with certain arguments
-    "cp perl ruby": "sometimes",
+    "cp ruby": "sometimes",
+    "perl": "sometimes filters",
     "echo printf": "echoes",
     "cp mv ln install rsync tar unzip": "copies",
     "cd pushd popd pwd wc stat file test [ true basename dirname realpath xargs": "looks",
@@ -46,6 +49,7 @@ GREP_OPTIONS = {"-A", "-B", "-C", "-m", "--include", "--exclude", "--exclude-dir
 GREP_OPTIONS |= {"--context", "--after-context", "--before-context", "--max-count"}
 RG_OPTIONS = {"-j", "-d", "-E", "--max-depth", "--type-not", "--sort", "--color", "--replace"}
 RG_OPTIONS |= {"--max-columns", "--max-filesize", "--threads", "--encoding", "--type-add"}
+RG_OPTIONS |= {"--colors", "--sortr", "--pre", "--engine", "--context-separator"}
 RG_OPTIONS |= {"-g", "-t", "-T", "-r", "-M", "--glob", "--iglob", "--type", "--ignore-file"}
 # Options whose value is the next word.
 VALUED = {
@@ -53,13 +57,16 @@ VALUED = {
     "rg": GREP_OPTIONS | SCRIPT_OPTIONS | RG_OPTIONS,
     "awk": {"-F", "-v", "-f"},
     "cut": {"-d", "-f", "-c", "-b", "--delimiter", "--fields"},
+    "uniq": {"-f", "-s", "-w"},
     "sort": {"-o", "-k", "-t", "--output"},
     "sed": SCRIPT_OPTIONS,
+    **dict.fromkeys(("jq", "yq", "json.tool"), frozenset(["--indent"])),
     **dict.fromkeys(("perl", "ruby"), frozenset(["-e"])),
     **dict.fromkeys(("head", "tail"), frozenset(["-n", "-c"])),
     "diff": {"-x", "-X", "--exclude", "--label"},
     "git": {"-C", "-c", "-L", "-S", "-G", "-n", "--git-dir", "--work-tree", "--grep"},
 }
+NAMING_OPTIONS = ("--arg", "--argjson")  # of jq: each takes a name and a value
 # How the options start with which git prints a patch.
 PATCH_OPTIONS = (
     *("-p", "-u", "-U", "--patch", "--unified", "--stdout", "--word-diff", "--color-words"),
@@ -74,6 +81,7 @@ SILENT = {
     **dict.fromkeys(("sed", "yq", "perl", "ruby"), frozenset(["-i", "--in-place"])),
     **dict.fromkeys(("sort", "shuf", "iconv", "base64"), frozenset(["-o", "--output"])),
     "diff": {"-q", "--brief"},
+    "xmllint": {"--noout", "--output"},
 }
 
 

@@ -204,6 +204,9 @@ def test_a_result_is_masked_by_where_it_came_from(shop, project):
         "shellwrap sh job | grep = | sort | cut -c1-200",
         "shellwrap sh job 2>&1 | awk 'NR > 0 {print $0}'",
         "shellwrap sh job > /dev/null",
+        "{ echo a; shellwrap sh job; } 2>&1 | tail",
+        "shellwrap sh job | strings | perl -ne 'print if /KEY/' | sed 's/new /old /'",
+        "shellwrap sh job | awk '{print (NR > 0) \" | \" $0}'",
     ],
 )
 def test_under_the_prefix_what_reaches_the_agent_is_masked(work, line):
@@ -217,6 +220,11 @@ def test_under_the_prefix_what_reaches_the_agent_is_masked(work, line):
     [
         "shellwrap sh job | tail > copy",
         "shellwrap sh job | tee copy | tail",
+        "shellwrap sh job | grep KEY | tee copy",
+        "shellwrap sh job | tee other | tail > copy",
+        "shellwrap sh job | tee /dev/fd/3 3> copy",
+        "shellwrap sh job | sed -n 's/K/K/wcopy'",
+        "shellwrap sh job | uniq - copy",
         "shellwrap sh job | sort -o copy",
         "shellwrap sh job | awk '{print > \"copy\"}'",
         "x=$(shellwrap sh job | tail); echo $x > copy",

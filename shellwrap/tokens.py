@@ -4,6 +4,8 @@ Tokens mostly start where one kind of character follows another, so each adjacen
 has a cost. The costs are a least-squares fit to o200k on command output, logs and source code.
 """
 
+import zlib
+
 KINDS = (
     b"\n\r",
     b" \t",
@@ -36,6 +38,7 @@ KIND_OF = bytes.maketrans(  # a later entry overrides an earlier one
 )
 CONTINUATIONS = bytes(range(0x80, 0xC0))  # a UTF-8 character counts by its first byte
 WINDOWS, WINDOW = 256, 1024  # longer data is sampled, so time and memory are flat
+SUMMED = 65_520 // max(COSTS)  # bytes whose sum stays below the modulus of Adler-32
 
 
 def estimate(data: bytes) -> int:
@@ -50,4 +53,8 @@ def cost(data: bytes) -> int:
     kinds = data.translate(KIND_OF, CONTINUATIONS)
     # One multiplication adds ten times each byte to the next, which gives its index in COSTS.
     pairs = (int.from_bytes(kinds, "little") * (1 + 10 * 256)).to_bytes(len(kinds) + 1, "little")
-    return sum(pairs[:-1].translate(COSTS))
+    costs = pairs[:-1].translate(COSTS)
+    # The low half of this checksum is the sum of the bytes, found many times as fast as by `sum`.
+    return sum(
+        zlib.adler32(costs[at : at + SUMMED], 0) & 0xFFFF for at in range(0, len(costs), SUMMED)
+    )

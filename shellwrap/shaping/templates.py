@@ -22,7 +22,7 @@ UNITS = {"K": 1e3, "M": 1e6, "G": 1e9}
 AMOUNT = lazy.pattern(r"(?<![^\s|,=])-?\d{1,15}(?:\.\d+)?[KMG]?(?![^\s|,%])")
 ASIDE = lazy.pattern(r"(?<=\w)\([^)]*\)")
 STEM = lazy.pattern(r"[\w.@/:-]+(?:::|/)(?=\w[^\s/]*$|\w+\[)")
-FIELD = lazy.pattern(r"[\w.]+")
+BETWEEN_FIELDS = {n: " " for n in range(128) if not (chr(n).isalnum() or chr(n) in "._\n")}
 
 
 def numberless(text: str) -> str:
@@ -56,8 +56,8 @@ def families(bodies: Sequence[str]) -> list[str]:
 def odd_lines(texts: Sequence[str]) -> list[int]:
     """Of lines that share a template, the positions of those with an unusual field."""
     by_width = defaultdict(list)
-    for at, text in enumerate(re.sub(TIME, "", "\n".join(texts)).split("\n")):
-        fields = FIELD.findall(text)
+    joined = re.sub(TIME, "", "\n".join(texts)).translate(BETWEEN_FIELDS)
+    for at, fields in enumerate(map(str.split, joined.split("\n"))):
         by_width[len(fields)].append((at, fields))
     odd = []
     for group in sorted(by_width.values(), key=len):

@@ -2,7 +2,8 @@
 
 from shellwrap import lazy
 
-TIME = r"(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+# With or without a date. A pattern that starts with a plain class is searched for much faster.
+TIME = r"\d\d(?:\d\d[-/]\d\d[-/]\d\d[T ]\d\d)?:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 VOLATILE = lazy.pattern(
     r"(?=[\da-f=])(?:"  # most characters start none of these, and are passed over at once
     rf"{TIME}|0x[0-9a-fA-F]{{6,}}|\b(?=\d*[a-f])[0-9a-f]{{8}}[0-9a-f-]*\b"

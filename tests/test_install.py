@@ -94,6 +94,17 @@ def test_our_own_launcher_takes_the_installers_place_where_the_path_allows(insta
     assert call(installed, "--version").stdout.startswith(b"shellwrap ")
 
 
+@pytest.mark.parametrize("step", ["init codex", "_client hook codex start"])
+def test_bytecode_is_written_before_a_sandbox_needs_it(installed, step):
+    (packages,) = installed.parent.parent.glob("lib/*/site-packages")
+    caches = [packages / name / "__pycache__" for name in ("shellwrap/shaping", "pathspec")]
+    for cache in caches:
+        shutil.rmtree(cache)
+    succeed(installed, *step.split())
+    for cache in caches:
+        assert len(list(cache.iterdir())) == len(list(cache.parent.glob("*.py")))
+
+
 def test_pytest(installed):
     Path("test_cart.py").write_text(PYTEST)
     text, share = shaped(installed, "pytest", "-v")

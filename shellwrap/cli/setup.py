@@ -43,6 +43,7 @@ def init(
     ] = False,
 ) -> None:
     """Become a client's shell. With no client, write a starter .shellwrap.toml."""
+    from shellwrap.clients.libraries import compile_ahead
     from shellwrap.clients.setup import install
     from shellwrap.clients.setup.window import tokens_in
 
@@ -68,6 +69,8 @@ def init(
         changes, idle = install.starter(), f"{root / '.shellwrap.toml'} exists already"
     if not dry_run:
         install.apply(changes)
+    if client and not (dry_run or undo):
+        compile_ahead()
     report(changes, dry_run)
     if client and changes and not undo:
         explain(install.CLIENTS[client], changes, tokens, skills)

@@ -12,8 +12,6 @@ from shellwrap.errors import ShellwrapError
 from shellwrap.request import PROGRAM
 from shellwrap.runner.environment import is_nested
 
-# Those that any command may need.
-LIBRARIES = ("ahocorasick_rs", "pathspec", "regex", "tree_sitter", "tree_sitter_bash", "xxhash")
 # Claude Code's script sets the PATH anew, so its launcher can't do this as the others do.
 ON_PATH = f"{{ command -v {PROGRAM} >/dev/null || PATH=$PATH:{reader.FOLDER}/bin; }}"
 HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours
@@ -22,6 +20,8 @@ HEAD_START = 0.2  # seconds by which the client's clock may be ahead of ours
 def main(argv: list[str]) -> int:
     match argv:
         case ["ready"]:
+            from shellwrap.clients.libraries import LIBRARIES  # noqa: PLC0415 - compileall
+
             for library in LIBRARIES:
                 __import__(library)
             execute.write_stdout(b"ready\n")
@@ -31,6 +31,10 @@ def main(argv: list[str]) -> int:
         case ["hook", client, event] if client in reader.MARKS:
             from shellwrap.clients import hooks  # noqa: PLC0415 - seldom needed
 
+            if event == "start":  # hooks run outside the sandbox, also after an upgrade
+                from shellwrap.clients.libraries import compile_ahead  # noqa: PLC0415 - compileall
+
+                compile_ahead()
             return hooks.main(client, event)
     raise ShellwrapError("_client is for the launchers that `shellwrap init` writes")
 

@@ -10,9 +10,9 @@ import sysconfig
 from importlib import import_module
 from pathlib import Path
 
+from shellwrap.clients.libraries import LIBRARIES
 from shellwrap.clients.paths import import_paths
 from shellwrap.clients.reader import FOLDER
-from shellwrap.clients.route import LIBRARIES
 from shellwrap.clients.setup import claude
 from shellwrap.clients.setup.plan import script
 from shellwrap.clients.setup.record import Record

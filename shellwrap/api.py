@@ -46,7 +46,7 @@ def shape(
         budget=budget,
         profile=profile,
         full=is_shaping_off(),
-        secrets=near(working_directory(), config) if secrets is None else secrets,
+        secrets=near(working_directory(), config, store) if secrets is None else secrets,
         store=store,
     )
     shown: list[bytes] = []

@@ -17,7 +17,7 @@ from shellwrap.request import Reader, Request, Shaped
 
 def request_for_saved(command: str, who: Reader, profile: str | None) -> Request:
     request = execute.request_for(command, who)
-    request.secrets = secrets.near(request.cwd or "", request.config)
+    request.secrets = secrets.near(request.cwd or "", request.config, save=True)
     request.cwd, request.profile = None, profile and profile.lower()
     return request
 

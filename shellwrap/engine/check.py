@@ -45,7 +45,7 @@ def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped
     is_stored &= not survey.rules.enforces_all
     if is_stored:
         note_output(survey, 1)
-    if not is_stored and (found := check(survey)):
+    if not is_stored and (found := check(survey, is_due=True)):
         from shellwrap.policy import wording
 
         text = wording.refusal(found.verdict, found.name, keys=survey.rules.on_disk) + found.note
@@ -57,10 +57,10 @@ def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped
 def note_output(survey: Survey, descriptor: int) -> None:
     """Under the prefix, the shell or a tee has opened this file for the command."""
     if survey.rules.allowances:
-        from shellwrap.policy import created
+        from shellwrap.policy import copies
         from shellwrap.runner.processes import path_of
 
-        created.note_output(survey, path_of(descriptor))
+        copies.note_output(survey, path_of(descriptor))
 
 
 def guard_for(request: Request, survey: Survey | None = None, raw: Stage | None = None) -> Guard:
@@ -75,7 +75,7 @@ def guard_for(request: Request, survey: Survey | None = None, raw: Stage | None 
 
             first += stand_ins(request, survey.rules)
     if survey.rules.allowances and request.store and survey.rules.on_disk:
-        from shellwrap.policy.created import Births
+        from shellwrap.policy.births import Births
 
         first.append(Births(survey))
     return Guard(survey, request.secrets, first=first, save=request.store)

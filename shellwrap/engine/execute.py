@@ -261,8 +261,6 @@ class Execution:
         notes = [f"[timed out after {self.timeout:g} s]"] if watch.timed_out else []
         if watch.pages and watch.pages.note:
             notes.append(watch.pages.note)
-        if guard and not self.request.is_rendered and (note := guard.limit_note()):
-            notes.append(note)
         if child.keeper and guard and watch.output_is_open:
             from shellwrap.engine import late
 

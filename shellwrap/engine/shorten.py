@@ -12,6 +12,7 @@ from shellwrap.engine.reading import cap, position
 from shellwrap.engine.segment import Segment
 from shellwrap.formats.terminal.render import Renderer
 from shellwrap.policy.rules import Rules
+from shellwrap.policy.skips import SkipRules
 from shellwrap.request import SHORT, Request
 from shellwrap.shaping import binary, kinds, layout, report, sections, settings
 from shellwrap.shaping.active import ActiveProfiles
@@ -107,13 +108,14 @@ class Skips:
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.rules: Rules | None = None
+        self.rules: SkipRules | None = None
 
     def over(self, path: str) -> str | None:
         if not self.rules:
-            self.rules = Rules(self.request.config, self.request.cwd or self.request.config.project)
-            self.words = [w for p in parse(self.request.command) for c in p.calls for w in c.words]
-        return self.rules.skipped(path, self.words)
+            rules = Rules(self.request.config, self.request.cwd or self.request.config.project)
+            words = [w for p in parse(self.request.command) for c in p.calls for w in c.words]
+            self.rules = SkipRules(rules, words)
+        return self.rules.over(path)
 
 
 class Selection:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 HEAD = 4096  # bytes of a line that decide whose it is
 MAX_REMEMBERED = 20_000  # verdicts
 MOVES = (b"rename from ", b"rename to ", b"copy from ", b"copy to ")
-JSON_PATH = b'"data":{"path":{"text":"'  # rg --json
 
 
 def paths_in_header(line: bytes) -> list[bytes]:
@@ -35,12 +34,10 @@ class Attribution:
         self.survey = survey
         self.rules = survey.rules
         self.searches = survey.searches
-        self.has_headings = bool(survey.programs & {"ack", "ag", "rg", "--heading"})
         self.at_revision = "git" in survey.programs and "grep" in survey.programs
         self.every_line = survey.may_print_any_path()
         self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
         self.section: HiddenDiff | None = None  # the diff of a forbidden file that we are in
-        self.heading = b""  # the forbidden file whose name stood alone above its hits
         self.noted = b""
         self.line = b""  # the start of the unfinished line
         self.sent = 0  # how much of it has gone out
@@ -53,7 +50,7 @@ class Attribution:
         if start:
             shown.append(self.piece(data[:start]))
         block = data[start:end]
-        if self.section or self.heading or self.may_hide_lines(block):
+        if self.section or self.may_hide_lines(block):
             block = b"".join([self.judge(line + b"\n") for line in block.split(b"\n")[:-1]])
         return b"".join([*shown, block, self.piece(data[end:])])
 
@@ -65,8 +62,6 @@ class Attribution:
             return self.may_hide(block)
         if not self.searches:
             return False
-        if JSON_PATH in block:
-            return self.may_hide(block)
         return self.may_hide(b"\n".join({line.partition(b":")[0] for line in block.split(b"\n")}))
 
     def may_hide(self, data: bytes) -> bool:
@@ -79,7 +74,7 @@ class Attribution:
             self.line += data
             if data.endswith(b"\n") or len(self.line) >= HEAD:
                 shown = self.settle()
-            elif not (self.section or self.heading or self.hit(self.line)):
+            elif not (self.section or self.hit(self.line)):
                 shown, self.sent = self.line[self.sent :], len(self.line)
         if data.endswith(b"\n"):
             self.rest = ""
@@ -98,8 +93,6 @@ class Attribution:
             if (shown := self.section.judge(line)) is not None:
                 return shown
             self.section = None
-        if self.heading and (shown := self.under_heading(line)) is not None:
-            return shown
         for path in paths_in_header(line[:HEAD]):
             if verdict := self.in_diff(path):
                 from shellwrap.policy.diffs import HiddenDiff  # noqa: PLC0415 - seldom needed
@@ -107,34 +100,13 @@ class Attribution:
                 by_word = any("-words" in word or "word-diff" in word for word in self.survey.words)
                 self.section = HiddenDiff(line, path, verdict, by_word)
                 return line
-        if found := self.hit(line):
-            return self.hide(line, *found)
-        name = line.rstrip(b"\r\n")
-        if self.has_headings and len(name) < HEAD and self.forbidden(name, on_disk=True):
-            self.heading = name
-        return line
-
-    def under_heading(self, line: bytes) -> bytes | None:
-        number = len(line) - len(line.lstrip(b"0123456789"))
-        numbered = number and line[number : number + 1] in (b":", b"-")
-        if line == b"--\n":
-            return b""
-        verdict = self.forbidden(self.heading, on_disk=True)
-        is_hit = numbered or (line.strip() and "--heading" in self.survey.words)
-        if verdict and is_hit and not self.locate(line[:HEAD].rstrip(b"\r\n")):
-            return self.hide(line, self.heading, number + 1 if numbered else 0, verdict)
-        self.heading = b""
-        return None
+        return self.hide(line, *found) if (found := self.hit(line)) else line
 
     def hit(self, line: bytes) -> tuple[bytes, int, Verdict] | None:
         """For `path:12:text` and its like: the forbidden file, and where its text starts."""
         head = line[:HEAD]
         if not self.searches:
             return None
-        if head.startswith((b'{"type":"match"', b'{"type":"context"')):
-            name = head.partition(JSON_PATH)[2].partition(b'"')[0]
-            verdict = self.forbidden(name, on_disk=True)
-            return (name, len(line), verdict) if verdict else None
         first = head.replace(b"\0", b":").partition(b":")[0]
         for start in (0, len(first) + 1) if self.at_revision else (0,):
             field, colon, _ = head[start:].replace(b"\0", b":").partition(b":")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.policy import files, secrets
+from shellwrap.policy import files
 from shellwrap.policy.masker import MASK_START
 from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.shell.programs import (
     COPIERS,
     GREPS,
     INTERPRETERS,
+    LINE_READERS,
     PATCH_OPTIONS,
     PRINTERS,
     SOMETIMES,
@@ -20,26 +21,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shellwrap.policy.reads import Read, Reads
     from shellwrap.policy.rules import Verdict
     from shellwrap.policy.survey import Survey
     from shellwrap.shell.calls import Pipeline
 
 PART = "[No part of the command was run; run the rest without that read.]\n"
 UNPARSED = "[The command names it, and is too long or too deeply nested to analyse.]\n"
+SKIP_ADVICE = 'Name its large folders of data in .shellwrap.toml, as in [read] skip = ["data/"].'
 SUMMARY_OPTIONS = ("--stat", "--name-only", "--name-status", "--numstat", "-s", "--no-patch")
+# Parts of the options with which a search or a diff no longer says whose its lines are.
 ODD_PARTS = (
-    "-prefix",
-    "-diff",
-    "diff.",
-    "--json",
-    "heading",
-    "pretty",
-    "separator",
-    "-filename",
-    "-side",
-    "-indicator",
-    "--relative",
+    *("-prefix", "-diff", "diff.", "-side", "-indicator", "--relative"),
+    *("--json", "heading", "pretty", "separator", "-filename"),
 )
 
 
@@ -50,7 +43,8 @@ class Refusal:
         self.note = note
 
 
-def check(found: Survey) -> Refusal | None:
+def check(found: Survey, is_due: bool = False) -> Refusal | None:
+    """Only for a command that `is_due` to run may parts of it be tried."""
     if not needs_parsing(found):
         return None
     from shellwrap.policy.reads import Reads  # noqa: PLC0415 - re, glob
@@ -61,31 +55,17 @@ def check(found: Survey) -> Refusal | None:
         return refuse_unparsed(found)
     reads = Reads(pipelines, found.rules)
     shown = list(reads)
-    if found.rules.allowances and (written := reads.written()):
-        shown += note_written(found, reads, written)
+    if found.rules.allowances and reads.written():
+        from shellwrap.policy.copies import note_written  # noqa: PLC0415 - seldom needed
+
+        shown += note_written(found, reads)
     for read in shown:
         if (verdict := found.rules.verdict(read.path)).forbidden:
-            return Refusal(verdict, read.name, "" if is_alone(pipelines) else PART)
+            from shellwrap.policy.valueless import shows_no_value  # noqa: PLC0415 - subprocess
+
+            if not (is_due and found.rules.on_disk and shows_no_value(read, reads)):
+                return Refusal(verdict, read.name, "" if is_alone(pipelines) else PART)
     return None
-
-
-def note_written(found: Survey, reads: Reads, written: list[str]) -> list[Read]:
-    """What a command writes afresh is its own, unless a forbidden file may flow into it.
-    Returns the reads of such copies."""
-    from shellwrap.policy import created  # noqa: PLC0415 - seldom needed
-    from shellwrap.policy.reads import Read  # noqa: PLC0415 - re, glob
-
-    rules = found.rules
-    if not created.may_copy(found):
-        calls = [call for call in reads.calls() if not (call.appends or "-a" in call.words)]
-        rules.created().update(dict.fromkeys((it for c in calls for it in reads.outputs(c)), 0))
-        return []
-    if spoilt := [path for path in written if rules.created().pop(path, None)]:
-        created.note(rules.project, [], spoilt)
-    if any(not sweep.is_traced for sweep in reads.sweeps()):
-        return []  # it is confined or refused
-    call = reads.calls()[0]
-    return [Read(os.path.relpath(path, rules.cwd), path, call) for path in reads.read_back()]
 
 
 def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -> str:
@@ -99,17 +79,28 @@ def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -
 
         if refusal := writeback.of_command(found, given):
             return refusal
-    for path in found.suspects:
-        if found.files[path] > MAX_SOURCE and files.is_dotenv(path) and not found.only_reads:
-            from shellwrap.policy.wording import at_limit  # noqa: PLC0415 - seldom needed
+    if limit := limit_reached(found, is_stored):
+        from shellwrap.policy.wording import at_limit  # noqa: PLC0415 - seldom needed
 
-            if found.rules.verdict(path).forbidden and found.programs.isdisjoint(("rm", "mv")):
-                return at_limit(f"{os.path.basename(path)} has over 1 MB of secrets", "Split it.")
+        return at_limit(*limit)
     if is_stored or not (found.rules.enforces_all or may_sweep(found)):
         return ""
-    from shellwrap.policy import sweeps  # noqa: PLC0415 - tree-sitter
+    from shellwrap.policy import containment  # noqa: PLC0415 - tree-sitter
 
-    return sweeps.prepare(found)
+    return containment.prepare(found)
+
+
+def limit_reached(found: Survey, is_stored: bool) -> tuple[str, str] | None:
+    """Why not all the secrets that the command could print are known, and what to do."""
+    if not (is_stored or found.index()[1]) and (not found.only_reads or found.sweeps_namelessly()):
+        from shellwrap.policy.walks import MAX_DEEP_NAMES  # noqa: PLC0415 - seldom needed
+
+        return f"the project has over {MAX_DEEP_NAMES:,} files", SKIP_ADVICE
+    for path in found.suspects if not found.only_reads else ():
+        is_large = found.files[path] > MAX_SOURCE and files.is_dotenv(path)
+        if is_large and found.rules.verdict(path).forbidden and not found.programs & {"rm", "mv"}:
+            return f"{os.path.basename(path)} has over 1 MB of secrets", "Split it."
+    return None
 
 
 def may_sweep(found: Survey) -> bool:
@@ -132,10 +123,10 @@ def may_sweep(found: Survey) -> bool:
     recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
     searches = recurses and bool(programs & {*GREPS, "diff"}) and (is_routed or is_odd)
     collects = "xargs" in programs or "-exec" in command or "$(" in command or "`" in command
-    if not (searches or ((collects or "read" in programs) and programs & PRINTERS)):
+    loops = not programs.isdisjoint(LINE_READERS)
+    if not (searches or ((collects or loops) and programs & PRINTERS)):
         return False
-    is_whole = secrets.index(found.rules, found.rules.config.is_cached)[1]
-    return found.has_users_rules() or (collects and found.spells_denied()) or not is_whole
+    return found.has_users_rules() or (collects and found.spells_denied())
 
 
 def needs_parsing(found: Survey) -> bool:

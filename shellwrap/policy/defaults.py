@@ -97,10 +97,11 @@ SKIP = [
 ]
 
 # `allow` leaves these alone, even where they lie within the project.
-CLIENT_FOLDERS = [
+TOOL_FOLDERS = [
     *(f"/.claude/{name}/" for name in ("agents", "commands", "plans", "plugins", "projects")),
     *(f"/.claude/{name}/" for name in ("agent-memory", "rules", "skills")),
     *(f"/.{client}/skills/" for client in ("agents", "codex", "gemini", "opencode")),
     *("/.codex/memories/", "/.gemini/tmp/", "/.opencode/plans/", "/opencode/tool-output/"),
+    *(f"/.git/{name}/" for name in ("hooks", "info", "logs", "refs")),
 ]
 SYSTEM_FOLDERS = ["/dev", "/etc", "/proc", "/sys", "/tmp", "/usr"]  # in a project that is the root

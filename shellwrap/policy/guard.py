@@ -57,7 +57,6 @@ class Guard:
         self.ordinary: Ordinary | None = None
         self.weak: list[Secret] = []
         self.stamps: secrets.Stamps = {}
-        self.saw_all = True  # of the project's files
         self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
         names_source = not survey.rules.on_disk and survey.spells_denied()
@@ -104,15 +103,6 @@ class Guard:
             self.attribution = Attribution(self.survey)
         return self.masker.feed(self.attribution.feed(data) if self.attribution else data)
 
-    def limit_note(self) -> str:
-        """For a program's output, where the walk for denied files stopped short."""
-        if self.saw_all or self.survey.only_reads:
-            return ""
-        return (
-            f"[shellwrap: the project has over {secrets.MAX_NAMES:,} files, so the secrets of a "
-            "deep denied file may be unmasked unless the command names its folder.]"
-        )
-
     def mask(self, text: str) -> str:
         """For a complete text."""
         if self.survey.spells_denied():
@@ -136,7 +126,7 @@ class Guard:
     def learn(self, found: Survey, *, fresh: bool) -> None:
         """Read the denied files that are new to us, or have changed."""
         rules = found.rules
-        walked, self.saw_all = secrets.walk(rules) if fresh else secrets.index(rules, self.save)
+        walked, _ = (not fresh and found.indexed) or secrets.index(rules, self.save, fresh)
         standing = secrets.sources(rules, walked, self.save)
         named = [p for p in found.suspects if p in standing or rules.verdict(p).kind == "deny"]
         others = secrets.stamps_of(named)

@@ -11,9 +11,11 @@ from shellwrap.policy.reads import Reads
 from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.programs import GREPS
+from shellwrap.shell.words import has_wildcard
 
 TIME_LIMIT = 20  # seconds
 LISTERS = ("find", "fd", "ls", "grep", "rg", "echo", "printf", "cat", "realpath")
+GIT_LISTS = ("ls-files", "ls-tree", "rev-parse")
 NAME_FILTERS = ("grep", "sort", "uniq", "head", "tail")
 # With these a program does more than list.
 ACTIONS = ("-ok", "-delete", "-fprint", "-fls", "--pre", "-x", "-X", "--exec", "-o", "--output")
@@ -25,15 +27,17 @@ Version = tuple[str, list[str]]  # a file's path, and git's names for the texts 
 
 
 class TooSlow(Exception):
-    """A probe is past TIME_LIMIT."""
+    """A probe is past its time limit."""
 
 
-def output_of(argv: list[str], folder: str, given: bytes = b"") -> bytes | None:
-    """None if only the running shell knows the words, or the call fails outright."""
-    source: dict[str, Any] = {"input": given} if given else {"stdin": subprocess.DEVNULL}
+def output_of(
+    argv: list[str], folder: str, given: bytes | None = None, limit: int = TIME_LIMIT
+) -> bytes | None:
+    """None if the call fails outright."""
+    source: dict[str, Any] = {"stdin": subprocess.DEVNULL} if given is None else {"input": given}
     try:  # given a pipe, rg would search that and not the folder
-        done = subprocess.run(argv, cwd=folder, capture_output=True, timeout=TIME_LIMIT, **source)
-    except OSError:
+        done = subprocess.run(argv, cwd=folder, capture_output=True, timeout=limit, **source)
+    except (OSError, ValueError):
         return None
     except subprocess.TimeoutExpired:
         raise TooSlow from None
@@ -41,18 +45,18 @@ def output_of(argv: list[str], folder: str, given: bytes = b"") -> bytes | None:
 
 
 def words_of(call: Call, reads: Reads) -> list[str] | None:
-    words = [read.name for read in reads.expand(call, call.words)]
-    is_open = any(re.search(r"\$[\w{(]|`", word) for word in words)
-    return None if is_open or call.batch or call.inputs else words
+    """None if only the running shell knows them, or their files are yet to be written."""
+    found = list(reads.expand(call, call.words))
+    is_open = any(re.search(r"\$[\w{(]|`|^<\(", it.name) for it in found)
+    is_open |= has_wildcard(call.folder) or call.batch or bool(call.inputs)
+    is_open |= not {reads.rules.absolute(it.path) for it in found}.isdisjoint(reads.written())
+    return None if is_open else [it.name for it in found]
 
 
 def listed(calls: list[Call], reads: Reads) -> list[str] | None:
     """The paths that a pipeline prints, up to its first step that is no plain filter."""
     first, data = calls[0], b""
-    if first.program not in LISTERS and Arguments(first).git_action() not in (
-        "ls-files",
-        "ls-tree",
-    ):
+    if first.program not in LISTERS and Arguments(first).git_action() not in GIT_LISTS:
         return None
     for call in calls:
         words = words_of(call, reads) if call is first or call.program in NAME_FILTERS else None
@@ -62,7 +66,7 @@ def listed(calls: list[Call], reads: Reads) -> list[str] | None:
             return None
         if call is not first and not data:
             break
-        if (found := output_of(words, reads.folder(call), data)) is None:
+        if (found := output_of(words, reads.folder(call), data or None)) is None:
             return None
         data = found
     return paths_in(data, reads.folder(first), split_words=first.program in ("echo", "printf"))

@@ -6,14 +6,13 @@ import glob
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from shellwrap.policy import files
-from shellwrap.policy.keysonly import echoes_keys, shows_no_value
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import GREPS, INTERPRETERS, PRINTERS, WHOLE_READERS, having
+from shellwrap.shell.programs import GREPS, LINE_READERS, PRINTERS, WHOLE_READERS, having
 from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 100_000  # names that the globs of one command are followed to
@@ -23,22 +22,13 @@ ECHOES, LISTERS = having("echoes"), having("lists")
 Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct
 
 
-class Sweep:
-    def __init__(
-        self, call: Call, roots: list[str], listers: list[list[Call]], is_traced: bool = False
-    ) -> None:
-        self.call = call  # the one that prints
-        self.roots = roots
-        self.listers = listers  # the pipelines that name its files, unless it finds them itself
-        self.is_traced = is_traced  # only git's history is swept although headers tell whose it is
-
-
 class Read:
-    def __init__(self, name: str, path: str, call: Call, whole: bool = False) -> None:
+    def __init__(self, name: str, path: str, call: Call, filters: Sequence[Call] = ()) -> None:
         self.name = name  # as the command spells it
         self.path = path
         self.call = call
-        self.whole = whole  # all of the file goes straight to the agent
+        self.whole = False  # all of the file goes straight to the agent
+        self.filters = filters  # the calls that its text goes through, where that is known
 
 
 class Reads:
@@ -59,8 +49,11 @@ class Reads:
         ):
             if call.program == "git":
                 yield from self.from_git(call, after)
-            else:
-                yield from self.from_call(call, before, after, is_direct)
+                continue
+            for read in self.from_call(call, before, after):
+                read.whole = is_direct and call.program in WHOLE_READERS
+                read.filters = [call, *after]
+                yield read
 
     def calls(self) -> list[Call]:
         return list(dict.fromkeys(call for pipeline in self.pipelines for call in pipeline.calls))
@@ -81,17 +74,10 @@ class Reads:
                 if call.batch != echoes or call.program == "git":  # it does not pass on its input
                     break
 
-    def from_call(
-        self, call: Call, before: list[Call], after: list[Call], is_direct: bool
-    ) -> Iterator[Read]:
+    def from_call(self, call: Call, before: list[Call], after: list[Call]) -> list[Read]:
         if call.program in ECHOES:  # as in `while read line; do echo "$line"; done < file`
             is_line = call.batch or (len(call.words) <= 3 and call.words[-1].startswith("$"))
-            for read in self.existing(call, call.inputs if is_line else []):
-                if not (
-                    shows_no_value(after, read.path) or echoes_keys(call, self.calls(), read.path)
-                ):
-                    yield read
-            return
+            return list(self.existing(call, call.inputs if is_line else []))
         arguments = Arguments(call)
         reads = list(self.existing(call, arguments.files()))
         for calls in self.listers(call, before):
@@ -103,10 +89,7 @@ class Reads:
                 reads = []  # the guard hides those hits, and the others stay
         if not (arguments.files() or call.batch):
             reads += self.existing(call, call.inputs)
-        for read in reads:
-            read.whole = is_direct and call.program in WHOLE_READERS
-            if not shows_no_value([call, *after], read.path):
-                yield read
+        return reads
 
     def listers(self, call: Call, before: list[Call]) -> list[list[Call]]:
         """The pipelines that may print the names of the files that this call reads."""
@@ -116,71 +99,13 @@ class Reads:
             return []
         if own := self.feeders.get(call):
             return [pipeline.calls for pipeline in own if is_lister(pipeline.calls[0])]
-        loops = [it.calls[:-1] for it in self.pipelines if it.calls[-1].program == "read"]
+        loops = [
+            it.calls[:-1] or [Call(["cat", *it.calls[0].inputs], it.calls[0].folder)]
+            for it in self.pipelines
+            if it.calls[-1].program in LINE_READERS and (it.calls[1:] or it.calls[0].inputs)
+        ]
         others = loops + [it.calls for it in self.pipelines if it.substituted and not it.feeds]
         return [calls for calls in others if calls and is_lister(calls[0])]
-
-    def sweeps(self) -> Iterator[Sweep]:
-        """The calls that print the text of many files, where no prefix or header says whose."""
-        shown = [it for it in self.pipelines if it.shown] + self.echoed() + self.scripted()
-        files_read = set(self.read_back())
-        stored = [
-            it for it in self.pipelines if files_read.intersection(self.outputs(it.calls[-1]))
-        ]
-        for pipeline in dict.fromkeys(shown + stored):
-            for call, before, after, _ in self.printing([pipeline]):
-                arguments, traced = Arguments(call), pipeline.shown and is_traced(call, after)
-                if call.program == "git":
-                    is_history = arguments.git_action() in ("log", "grep")
-                    if arguments.git_prints_text() and (is_history or not traced):
-                        yield Sweep(call, [], [], traced)
-                elif call.program in ECHOES:
-                    continue
-                elif (listers := self.listers(call, before)) or call.batch:
-                    if not (traced and arguments.has("-H", "--with-filename")):
-                        roots = [root for calls in listers for root in self.roots(calls[0])]
-                        yield Sweep(call, roots or [self.rules.project], listers)
-                elif arguments.is_recursive() and not traced and (arguments.files() or not before):
-                    yield Sweep(call, self.roots(call), [])
-
-    def echoed(self) -> list[Pipeline]:
-        """The pipelines whose output goes into a variable, if some step prints a variable."""
-        echoes = [
-            it.calls[0] for it in self.pipelines if it.shown and it.calls[0].program in ECHOES
-        ]
-        if not any("$" in word for call in echoes for word in call.words):
-            return []
-        loops = [Pipeline(it.calls[:-1]) for it in self.pipelines if it.calls[-1].program == "read"]
-        for loop in loops:
-            loop.shown = False
-        return loops + [it for it in self.pipelines if it.substituted and not it.feeds]
-
-    def scripted(self) -> list[Pipeline]:
-        """What is piped into a one-line script, which is a filter like `awk`."""
-        found = [
-            Pipeline(it.calls[:index])
-            for it in self.pipelines
-            for index, call in enumerate(it.calls)
-            if index and it.shown and call.program in INTERPRETERS
-            if Arguments(call).has("-c", "-e") and not call.batch
-        ]
-        for pipeline in found:
-            pipeline.shown = False
-        return found
-
-    def roots(self, call: Call) -> list[str]:
-        """The folders under which a call finds its files."""
-        if call.program == "find":
-            words = [word for word in call.words[1:] if word not in ("-H", "-L", "-P")]
-            names = list(itertools.takewhile(lambda word: word[:1] not in "-(!", words))
-        elif Arguments(call).is_recursive():
-            names = Arguments(call).files()
-        else:
-            return [self.rules.project, self.folder(call)]
-        found = [read.path for read in self.expand(call, names or ["."])]
-        found = [self.rules.project if "$" in path or "`" in path else path for path in found]
-        # An option that we don't know may have taken a value, so that these are no files.
-        return list(filter(os.path.exists, found)) or [self.folder(call)]
 
     def outputs(self, call: Call) -> list[str]:
         names = Arguments(call).outputs()
@@ -213,11 +138,15 @@ class Reads:
         folder = self.folder(call)
         for word in filter(files.is_name, words):
             name = resolve(word, folder) if word not in call.quoted or "$" in word else word
-            is_glob = (
-                has_wildcard(name) and word not in call.quoted and files.is_name(folder + name)
-            )
-            for match in (is_glob and self.matches(name, folder)) or [name]:
-                yield Read(match, os.path.join(folder, match), call)
+            is_glob = has_wildcard(name) and word not in call.quoted
+            for at in self.folders(call):
+                matches = is_glob and files.is_name(at + name) and self.matches(name, at)
+                yield from (Read(it, os.path.join(at, it), call) for it in matches or [name])
+
+    def folders(self, call: Call) -> list[str]:
+        """In a loop, a `cd` may lead to each of a glob's folders."""
+        found = self.matches(call.folder, self.rules.cwd) if has_wildcard(call.folder) else []
+        return [os.path.join(self.rules.cwd, it) for it in found] or [self.folder(call)]
 
     def matches(self, pattern: str, folder: str) -> list[str]:
         """As in zsh, `**` spans folders."""
@@ -250,10 +179,8 @@ class Reads:
             start = self.rules.repository(folder) if from_root else folder
             path = os.path.join(start, name)
             is_object = ":" in " ".join(arguments.operands) and not os.path.isdir(path)
-            if is_object and shows_no_value(after, path):
-                continue
             if is_object or os.path.isfile(path) or self.rules.denial(self.rules.absolute(path)):
-                yield Read(name, path, call)
+                yield Read(name, path, call, [call, *after] if is_object and after else [])
 
 
 def is_lister(call: Call) -> bool:

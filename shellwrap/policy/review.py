@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from shellwrap.config.settings import REPOSITORY_FILE, Config, layer_at
 from shellwrap.errors import ShellwrapError
-from shellwrap.policy import kernel, secrets
+from shellwrap.policy import kernel, secrets, walks
+from shellwrap.policy.check import SKIP_ADVICE
 from shellwrap.policy.patterns import Pattern, within
 from shellwrap.policy.rules import Rules
 
@@ -21,13 +22,12 @@ def problems(config: Config, cwd: str) -> Iterator[str]:
     if within(rules.home, rules.project):
         return
     try:
-        for _, entries in secrets.folders_under(rules.project, [".git"]):
+        for _, entries in walks.folders_under(rules.project):
             paths += [entry.path for entry in entries]
-    except secrets.TooManyFiles:
-        yield (
-            f"the project has over {secrets.MAX_NAMES:,} files, so the secrets of its deepest "
-            "folders are masked only where a command names those, and sweeps of it are refused."
-        )
+    except walks.TooManyFiles:
+        if not secrets.index(rules, config.is_cached)[1]:
+            limit = f"{walks.MAX_DEEP_NAMES:,}"
+            yield f"the project has over {limit} files, so programs are refused. {SKIP_ADVICE}"
         return
     layers = list(config.layers)
     for path in paths:

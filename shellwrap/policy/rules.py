@@ -14,11 +14,10 @@ built_in_by_home: dict[str, list[Pattern]] = {}
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from shellwrap.config.settings import Config, Layer
 
 PRIVATE_KEY = "private keys"
+MAX_IN_FOLDER = 40  # denied files of one folder, dotenv files aside, that may hold secrets
 
 
 class Verdict:
@@ -65,8 +64,6 @@ class Rules:
         self.allowances = [p for layer in layers if (p := self.patterns(layer, "allow"))]
         self.is_set = bool(self.allowances) or len(self.denials) > len(self.built_in)
         self.visited = set(ancestors(self.cwd))  # folders whose settings are known
-        self.skips: list[Pattern] = []
-        self.skipped_folders: dict[str, list[str]] = {}
 
     def real(self, path: str) -> str:
         return os.path.realpath(path) if self.on_disk and files.is_name(path) else path
@@ -173,6 +170,18 @@ class Rules:
             pattern.may_match(twin) for twin in self.twins(path) for pattern in self.denials
         )
 
+    def suspects(self, folder: str, names: list[str]) -> list[str]:
+        """The files of a folder that may be denied."""
+        if not self.may_deny(os.path.join(folder, "_")):
+            if not self.mentioned("/".join(names)):
+                return []
+            names = [name for name in names if self.mentioned(name)]
+        dotenv = sorted(filter(files.is_dotenv, names))
+        others = sorted(set(names).difference(dotenv))
+        paths = [os.path.join(folder, name) for name in others]
+        paths = [path for path in paths if path.endswith(".npmrc") or self.may_deny(path)]
+        return [os.path.join(folder, name) for name in dotenv] + paths[:MAX_IN_FOLDER]
+
     def verdict(self, path: str) -> Verdict:
         """For a file, by a path that is absolute or starts at the working directory."""
         spellings = self.spellings(path)
@@ -222,14 +231,16 @@ class Rules:
                 continue
             rule = decisive(patterns, seen)
             admitted = not rule.lifts if rule else all(pattern.lifts for pattern in patterns)
-            if not (admitted or self.is_agents_own(path)):
+            if not (admitted or self.is_left_alone(path)):
                 listed = ", ".join(pattern.text for pattern in patterns)
                 return Verdict(path, "allow", listed, patterns[0].source)
         return None
 
-    def is_agents_own(self, path: str) -> bool:
-        """A client's plans, memory and skills, and what the agent's commands have created."""
-        if any(part in path for part in defaults.CLIENT_FOLDERS):
+    def is_left_alone(self, path: str) -> bool:
+        """By `allow`: the tools' own files, and what the agent's commands have created."""
+        if any(part in path for part in defaults.TOOL_FOLDERS):
+            return True
+        if path.endswith(f"/{REPOSITORY_FILE}") or ".git" in path.rsplit("/", 2)[1:]:
             return True
         if self.project == "/" and any(within(path, it) for it in defaults.SYSTEM_FOLDERS):
             return True
@@ -241,46 +252,3 @@ class Rules:
 
             self.new_files = noted(self.project) if self.on_disk else {}
         return self.new_files
-
-    def skipped(self, path: str, named: Sequence[str]) -> str | None:
-        """The folder or file, spelt as in `path`, under which a sweep leaves this hit out.
-
-        `named` holds the command's words: what they name is not left out. No file is touched."""
-        full = self.absolute(path)
-        covers = self.skips_over(full + "/" if path.endswith("/") else full)
-        for cover in covers:
-            if within(self.cwd, cover) or self.names(named, cover):
-                if within(full, self.project):
-                    return None
-            else:
-                depth = full[len(cover) :].count("/")
-                return path.rstrip("/").rsplit("/", depth)[0]
-        return None
-
-    def skips_over(self, path: str) -> list[str]:
-        """The skipped folders that hold a path, from the outside in, and itself if skipped."""
-        if not self.skips:
-            self.skips = [Pattern(text, BUILT_IN, "", self.home) for text in defaults.SKIP]
-            self.skips += [p for layer in self.config.layers for p in self.patterns(layer, "skip")]
-        if within(self.project, path.rstrip("/") or "/") or path.count("/") > files.MAX_DEPTH:
-            return []
-        parent = path[: path.rfind("/", 0, -1) + 1]
-        if parent not in self.skipped_folders:
-            self.skipped_folders[parent] = self.skips_over(parent)
-        above = self.skipped_folders[parent]
-        rule = decisive(self.skips, path)
-        if rule and rule.lifts:
-            return []
-        is_new = rule and not (above and rule.base)  # `a/**` also matches all below `a/`
-        return [*above, path.rstrip("/")] if is_new else above
-
-    def names(self, words: Sequence[str], cover: str) -> bool:
-        """Whether a word names this folder or file, or its kind, as `*.lock` does."""
-        name = os.path.basename(cover)
-        for word in words:
-            if name in word and name in word.replace("*", "/").split("/"):
-                return True
-            kind = word.rpartition("*")[2]
-            if "*" in word and name.endswith(kind) and f"*{kind}" in defaults.SKIP:
-                return True
-        return False

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from shellwrap.config.settings import REPOSITORY_FILE, ancestors
+from shellwrap.config.settings import ancestors
 from shellwrap.policy import defaults, files, values
 from shellwrap.policy.patterns import within
 from shellwrap.policy.rules import Rules
@@ -26,21 +26,14 @@ MAX_SOURCE = 1024**2  # bytes read of each denied file
 # A denied folder may be full of data, so of the user's denied files, dotenv files aside, every
 # command reads only the small ones, up to a total.
 SMALL, SMALL_TOTAL = 8 * 1024, 64 * 1024  # bytes
-MAX_IN_FOLDER = 40  # such files of one folder
-MAX_NAMES = 500_000  # that one walk of the project looks at
 MAX_LISTED = 64 * 1024  # bytes of a folder's own size; a larger one is not listed on each command
-INDEX_LIFE = 60  # seconds
-UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
+INDEX_LIFE, DEEP_INDEX_LIFE = 60, 600  # seconds
 
 
-class TooManyFiles(Exception):
-    """A walk is past MAX_NAMES."""
-
-
-def near(cwd: str, config: Config) -> list[Secret]:
+def near(cwd: str, config: Config, save: bool = False) -> list[Secret]:
     """The secrets that any command run in `cwd` could print."""
     rules = Rules(config, cwd)
-    found = read(sources(rules, index(rules, save=False)[0], save=False))
+    found = read(sources(rules, index(rules, save)[0], save), rules.cwd, save)
     return [s for secrets in found.values() for s in secrets] + values.in_environment(os.environ)
 
 
@@ -122,62 +115,31 @@ def fingerprint(rules: Rules) -> object:
     return lists, rules.project, rules.home, defaults.DENY
 
 
-def suspects(rules: Rules, folder: str, names: list[str]) -> list[str]:
-    """The files of a folder that may be denied."""
-    if not rules.may_deny(os.path.join(folder, "_")):
-        if not rules.mentioned("/".join(names)):
-            return []
-        names = [name for name in names if rules.mentioned(name)]
-    dotenv = sorted(filter(files.is_dotenv, names))
-    others = sorted(set(names).difference(dotenv))
-    paths = [os.path.join(folder, name) for name in others]
-    paths = [path for path in paths if path.endswith(".npmrc") or rules.may_deny(path)]
-    return [os.path.join(folder, name) for name in dotenv] + paths[:MAX_IN_FOLDER]
-
-
 def listed(rules: Rules, folder: str) -> list[str]:
     """Outside the project, and in a huge folder, only the usual names are tried."""
     status = files.status(folder)
     if status and status.st_size <= MAX_LISTED and within(folder, rules.project):
-        return suspects(rules, folder, files.names_in(folder))
+        return rules.suspects(folder, files.names_in(folder))
     return [os.path.join(folder, name) for name in (".env", ".env.local", ".envrc")]
 
 
-def index(rules: Rules, save: bool) -> tuple[list[str], bool]:
-    status = files.status(rules.project)
-    key = fingerprint(rules), time.time() // INDEX_LIFE, status and status.st_mtime_ns
-    return cached(f"suspects {rules.project}", key, lambda: walk(rules), save=save)
+def index(rules: Rules, save: bool, fresh: bool = False) -> tuple[list[str], bool]:
+    """The settings and the files that may be denied in the project, and whether those are all.
+    A huge project's deep folders are walked less often."""
 
+    def walked(is_deep: bool, *key: object) -> tuple[list[str], bool]:
+        def walk() -> tuple[list[str], bool]:
+            from shellwrap.policy.walks import suspects_in  # noqa: PLC0415 - seldom needed
 
-def walk(rules: Rules) -> tuple[list[str], bool]:
-    """The settings and the files that may be denied in the project, and whether those are all."""
-    if within(rules.home, rules.project):  # no project, and macOS would ask for access to Documents
-        return [], True
-    found: list[str] = []
-    try:
-        for folder, entries in folders_under(rules.project, UNINDEXED):
-            names = [entry.name for entry in entries]
-            found += [os.path.join(folder, REPOSITORY_FILE)] * (REPOSITORY_FILE in names)
-            found += suspects(rules, folder, names)
-    except TooManyFiles:
-        return found, False
-    return found, True
+            return suspects_in(rules, is_deep)
 
+        slot = f"suspects {is_deep} {rules.project}"
+        return walk() if fresh else cached(slot, (fingerprint(rules), key), walk, save=save)
 
-def folders_under(
-    root: str, left_out: Iterable[str]
-) -> Iterable[tuple[str, list[os.DirEntry[str]]]]:
-    """Each folder with the entries that are no folders, from the top down."""
-    folders, left = [root], MAX_NAMES
-    for folder in folders:
-        try:
-            with os.scandir(folder) as listing:
-                entries = [entry for _, entry in zip(range(left), listing, strict=False)]
-                inner = {entry for entry in entries if entry.is_dir(follow_symlinks=False)}
-        except OSError:
-            continue
-        folders += sorted(entry.path for entry in inner if entry.name not in left_out)
-        yield folder, [entry for entry in entries if entry not in inner]
-        left -= len(entries) + 10  # opening a folder costs about as much as ten names
-        if left <= 0:
-            raise TooManyFiles
+    status, now = files.status(rules.project), time.time()
+    near, is_whole = walked(False, now // INDEX_LIFE, status and status.st_mtime_ns)
+    if is_whole:
+        return near, True
+    skips = [layer.section("read").get("skip") for layer in rules.config.layers]
+    deep, is_whole = walked(True, now // DEEP_INDEX_LIFE, skips)
+    return list(dict.fromkeys(near + deep)), is_whole

@@ -28,6 +28,7 @@ MAX_WORDS = 2_000  # looked up on disk
 READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
 RUNNERS = ("bash", "sh", "zsh", "dash", "ksh", "eval")  # that take quoted text as a command
 CUTTERS = frozenset(["cut", "awk", "sed"])
+NAME_LOSERS = CUTTERS | {"uniq", "nl", "cat", "--no-filename", "--json", "--heading", "--pretty"}
 PATH_MARKS = str.maketrans("=:,@", "    ")
 NAME_MARKS = str.maketrans("${}[]=:,.#%/^!+-", " " * 16)
 SHORT_OUTPUT = 4_000  # bytes in which a look for denied names costs less than loading a module
@@ -52,6 +53,7 @@ class Survey:
         if self.rules.on_disk:
             self.look_up(command, path)
         self.suspects = [path for path in self.files if self.is_suspect(path)]
+        self.indexed: tuple[list[str], bool] | None = None
         self.old_secrets: list[Secret] = []  # from git's history, once the check has looked
         self.confinement: Confinement | None = None  # likewise
         unheard = command.replace("> /dev/null", "").replace(">/dev/null", "")
@@ -89,10 +91,14 @@ class Survey:
         steps = [self.words] if self.steps is None else self.steps
         return [step for step in steps if any(it.rpartition("/")[2] == "git" for it in step)]
 
+    def index(self) -> tuple[list[str], bool]:
+        """The project's files that may be denied, and whether those are all."""
+        self.indexed = self.indexed or secrets.index(self.rules, self.rules.config.is_cached)
+        return self.indexed
+
     def has_users_rules(self) -> bool:
         """Whether allow or deny is set here, or may be in a folder below."""
-        below = secrets.index(self.rules, self.rules.config.is_cached)[0]
-        for path in below:
+        for path in self.index()[0]:
             if path.endswith(REPOSITORY_FILE):
                 self.rules.visit(path)
         return self.rules.is_set
@@ -113,7 +119,7 @@ class Survey:
         """Whether the command may print many files without saying whose each line is."""
         programs = self.programs
         no_names = self.has_flag("I" if "rg" in programs else "h")
-        no_names |= bool(programs & {"--no-filename", "awk", "cut", "sed", "uniq", "nl", "cat"})
+        no_names |= bool(programs & NAME_LOSERS) or ("rg" in programs and self.has_flag("p"))
         searches = "rg" in programs or (bool(programs & GREPS) and self.has_flag("rR"))
         collects = not programs.isdisjoint(("xargs", "-exec", "-execdir"))
         searches |= {"git", "grep"} <= programs

@@ -1,235 +1,79 @@
-"""Deal with a command whose lines can't be traced to their files: confine it, or refuse it."""
+"""Find the calls that print the text of many files, where no prefix or header says whose."""
 
 from __future__ import annotations
 
+import itertools
 import os
-import re
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from shellwrap.config.settings import ancestors
-from shellwrap.formats.text import printable
-from shellwrap.policy import defaults, files, kernel, probes, secrets, wording
-from shellwrap.policy.patterns import literal_parts, within
-from shellwrap.policy.reads import Reads, Sweep
-from shellwrap.policy.rules import Rules, Verdict
-from shellwrap.policy.survey import Survey
-from shellwrap.shell.calls import Call
+from shellwrap.policy.reads import ECHOES, Reads, is_traced
+from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.parse import parse_exactly
-from shellwrap.shell.programs import COPIERS, GREPS, LOOKERS
-
-MAX_VERSIONS = 1_000  # of denied files in git's history, that one command may show
-MAX_EXCLUDED = 6
-GIT_LISTS = ("ls-files", "ls-tree", "rev-parse")
-GIVE_UP = ("awk", "sort", "paste", "yq")  # at the first file that they can't open
-GIT_STAGES = ("add", "commit", "stash")
-# git and rg can't work without these.
-NEEDED = (".gitignore", ".gitattributes", ".ignore", ".rgignore", ".shellwrap.toml", ".git")
-NAME_IN_PATH = re.compile(r"[/.]\$|[/.](\{\}|%)|(\$\w+|\}|%)[/.*]")  # `dir/{}`, `$name.csv`
-NARROW = "Name a smaller folder or range, or search with file names shown."
+from shellwrap.shell.programs import INTERPRETERS
 
 
-def prepare(found: Survey) -> str:
-    """Returns a refusal, or notes in the survey what the command needs: a confinement, or the
-    secrets of git's history."""
-    pipelines = parse_exactly(found.command)
-    if pipelines is None and found.has_users_rules() and found.sweeps_namelessly():
-        return wording.at_limit("it is too long or too deeply nested to analyse", "Split it up.")
-    reads = Reads(pipelines or [], found.rules)
-    try:
-        return refusal_of(found, reads)
-    except secrets.TooManyFiles:
-        return wording.at_limit(f"it covers over {secrets.MAX_NAMES:,} files", NARROW)
-    except probes.TooSlow:
-        return wording.at_limit(f"listing its files took over {probes.TIME_LIMIT} s", NARROW)
+class Sweep:
+    def __init__(
+        self,
+        calls: list[Call],
+        roots: list[str],
+        listers: list[list[Call]],
+        is_traced: bool = False,
+    ) -> None:
+        self.calls = calls  # the one that prints, and the filters after it
+        self.call = calls[0]
+        self.roots = roots
+        self.listers = listers  # the pipelines that name its files, unless it finds them itself
+        self.is_traced = is_traced  # only git's history is swept although headers tell whose it is
 
 
-def refusal_of(found: Survey, reads: Reads) -> str:
-    sweeps = list(reads.sweeps())
-    for sweep in sweeps:
-        if sweep.call.program == "git" and (refusal := in_history(sweep, found, reads)):
-            return refusal
-    sweeps = [sweep for sweep in sweeps if sweep.call.program != "git"]
-    rules, is_ruled = found.rules, found.has_users_rules()
-    is_confinable = rules.enforces_all or (sweeps and is_ruled and only_sweeps(found, reads))
-    if is_confinable and kernel.version():
-        found.confinement = confinement_for(found, reads, sweeps)
-        return ""
-    for sweep in sweeps:
-        if refusal := on_disk(sweep, found, reads, is_ruled):
-            return refusal
-    return ""
+def sweeps_in(reads: Reads) -> Iterator[Sweep]:
+    shown = [it for it in reads.pipelines if it.shown]
+    for pipeline in dict.fromkeys([*shown, *shown_later(reads)]):
+        for call, before, after, _ in reads.printing([pipeline]):
+            arguments, calls = Arguments(call), [call, *after]
+            traced = pipeline in shown and is_traced(call, after)
+            if call.program == "git":
+                is_history = arguments.git_action() in ("log", "grep")
+                if arguments.git_prints_text() and (is_history or not traced):
+                    yield Sweep(calls, [], [], traced)
+            elif call.program in ECHOES:
+                continue
+            elif (listers := reads.listers(call, before)) or call.batch:
+                if not (traced and arguments.has("-H", "--with-filename")):
+                    roots = [root for lister in listers for root in roots_of(lister[0], reads)]
+                    yield Sweep(calls, roots or [reads.rules.project], listers)
+            elif arguments.is_recursive() and not traced and (arguments.files() or not before):
+                yield Sweep(calls, roots_of(call, reads), [])
 
 
-def confinement_for(found: Survey, reads: Reads, sweeps: list[Sweep]) -> kernel.Confinement | None:
-    rules, command = found.rules, found.command
-    roots = [root for sweep in sweeps for root in sweep.roots]
-    forbidden = forbidden_under(
-        [*every_root(rules), *roots] if rules.enforces_all else roots, rules
-    )
-    if not forbidden:
-        return None
-    confinement = kernel.Confinement(forbidden, [it.program for it in reads.calls() if sweeps])
-    writers = [call for call in reads.calls() if call.program not in COPIERS]
-    outputs = [path for call in writers for path in reads.outputs(call)]
-    confinement.outputs = [path for path in outputs if command.count(os.path.basename(path)) > 1]
-    is_muted = any(Arguments(it.call).has("-s", "--no-messages") for it in sweeps)
-    if is_muted or "2>" in command.replace("2>&1", ""):
-        missed = [reached(sweep, reads) for sweep in sweeps]
-        confinement.unheard = (
-            [*forbidden.values()]
-            if None in missed
-            else [it for each in missed for it in each or ()]
-        )
-    return confinement
+def shown_later(reads: Reads) -> Iterator[Pipeline]:
+    """Those that reach the agent by way of a variable, a one-line script or a file."""
+    echoes = [it.calls[0] for it in reads.pipelines if it.shown and it.calls[0].program in ECHOES]
+    prints_variable = any("$" in word for call in echoes for word in call.words)
+    files_read = set(reads.read_back())
+    for it in reads.pipelines:
+        if prints_variable and it.calls[-1].program == "read":
+            yield Pipeline(it.calls[:-1])
+        is_in_variable = prints_variable and it.substituted and not it.feeds
+        if is_in_variable or files_read.intersection(reads.outputs(it.calls[-1])):
+            yield it
+        for index, call in enumerate(it.calls if it.shown else ()):
+            if call.program in INTERPRETERS and Arguments(call).has("-c", "-e") and not call.batch:
+                yield Pipeline(it.calls[:index])
 
 
-def only_sweeps(found: Survey, reads: Reads) -> bool:
-    """Whether every step can do its work without the forbidden files."""
-    for call in reads.calls():
-        arguments = Arguments(call)
-        is_git_work = call.program == "git" and arguments.git_action() not in GIT_LISTS
-        if call.program not in (*LOOKERS, "read") or is_git_work or arguments.edits_in_place():
-            return False
-        if call.batch and call.program in GIVE_UP:
-            return False
-    return not any(found.rules.verdict(path).kind == "deny" for path in found.suspects)
-
-
-def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
-    """Under the built-in rules alone a sweep runs, masked, unless it asks for a denied name."""
-    rules = found.rules
-    covers_all = not is_ruled and any(within(rules.project, rules.real(it)) for it in sweep.roots)
-    if covers_all and not secrets.index(rules, rules.config.is_cached)[1]:
-        raise secrets.TooManyFiles
-    asks_by_name = bool(sweep.listers) and found.spells_denied() and sweep.call.program not in GREPS
-    if not (is_ruled or asks_by_name):
-        return ""
-    known = reached(sweep, reads)
-    if known is None:
-        verdicts = [it for it in forbidden_under(sweep.roots, rules).values() if it.is_users]
+def roots_of(call: Call, reads: Reads) -> list[str]:
+    """The folders under which a call finds its files."""
+    project = reads.rules.project
+    if call.program == "find":
+        words = [word for word in call.words[1:] if word not in ("-H", "-L", "-P")]
+        names = list(itertools.takewhile(lambda word: word[:1] not in "-(!", words))
+    elif Arguments(call).is_recursive():
+        names = Arguments(call).files()
     else:
-        verdicts = [it for it in known if it.is_users or asks_by_name]
-    if not verdicts:
-        return ""
-    if not verdicts[0].is_users:
-        return wording.refusal(verdicts[0], os.path.relpath(verdicts[0].path, rules.cwd))
-    call = sweep.listers[0][0] if sweep.listers else sweep.call
-    advice = (
-        "Name the files that it may read." if known is None else exclusion(call, verdicts, reads)
-    )
-    return wording.sweep_refusal(verdicts[0], rules.cwd, advice)
-
-
-def reached(sweep: Sweep, reads: Reads) -> list[Verdict] | None:
-    """The forbidden files that a sweep would show; None if only running it can tell."""
-    arguments = Arguments(sweep.call)
-    is_derived = any(NAME_IN_PATH.search(word) for word in arguments.files() if "$(" not in word)
-    if sweep.listers and (is_derived or arguments.is_recursive()):  # it reads more than is listed
-        return None
-    lists = [probes.listed(calls, reads) for calls in sweep.listers]
-    lists = lists or [probes.matched(sweep.call, reads)]
-    paths = [path for paths in lists for path in paths or ()]
-    return None if None in lists else list(forbidden_among(paths, reads.rules))
-
-
-def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:
-    """The kernel can't guard git's objects. Old secrets are learnt, and other text is refused."""
-    rules, folder = found.rules, reads.git_folder(sweep.call)
-    try:
-        versions = probes.versions(sweep.call, reads)
-    except probes.TooSlow:
-        if sweep.is_traced:
-            return ""
-        raise
-    others = [Arguments(call).git_action() for call in reads.calls() if call is not sweep.call]
-    if not set(others).isdisjoint(GIT_STAGES):
-        versions += probes.uncommitted(folder, rules.repository(folder))
-    paths = dict.fromkeys(path for path, _ in versions)
-    verdicts = {path: it for path in paths if (it := rules.by_name(path))}
-    if (users := [it for it in verdicts.values() if it.is_users]) and not sweep.is_traced:
-        advice = (
-            f"Run it with no filter or format option. Or: {exclusion(sweep.call, users, reads)}"
-        )
-        return wording.sweep_refusal(users[0], rules.cwd, advice)
-    denied = {path for path, it in verdicts.items() if not it.is_users or files.is_dotenv(path)}
-    old = {name: path for path, names in versions if path in denied for name in names}
-    if len(old) > MAX_VERSIONS and not sweep.is_traced:
-        return wording.at_limit(f"it shows over {MAX_VERSIONS:,} versions of denied files", NARROW)
-    names = list(old)[:MAX_VERSIONS]
-    for name, text in zip(names, probes.texts_of(names, folder) if names else [], strict=True):
-        found.old_secrets += secrets.parse(old[name], text[: secrets.MAX_SOURCE])
-    return ""
-
-
-def forbidden_among(paths: Iterable[str], rules: Rules) -> Iterator[Verdict]:
-    for path in paths:
-        is_judged = rules.allowances or any(map(rules.may_deny, rules.spellings(path)))
-        if is_judged and os.path.isfile(path) and (verdict := rules.verdict(path)).forbidden:
-            yield verdict
-
-
-def forbidden_under(roots: Iterable[str], rules: Rules) -> dict[str, Verdict]:
-    """By their real paths. Raises TooManyFiles."""
-    found: dict[str, Verdict] = {}
-    pending, seen = [rules.real(root) for root in roots], set[str]()
-    for root in pending:
-        if not seen.isdisjoint(ancestors(root)):
-            continue
-        seen.add(root)
-        found |= {it.path: it for it in forbidden_among([root], rules)}
-        for folder, entries in secrets.folders_under(root, [".git"]):
-            every = rules.allowances or rules.may_deny(os.path.join(folder, "_"))
-            is_near = every or rules.mentioned("/".join(entry.name for entry in entries))
-            for entry in entries:
-                if entry.is_symlink():
-                    real = rules.real(entry.path)
-                    is_ours = within(real, rules.project) or os.path.isfile(real)
-                    pending += [real] if is_ours or rules.may_deny(f"{real}/_") else []
-                elif is_near and entry.name not in NEEDED and (it := rules.by_name(entry.path)):
-                    found[entry.path] = it
-    return found
-
-
-def every_root(rules: Rules) -> list[str]:
-    """The project, and the places outside it that a rule names."""
-    texts = [*defaults.CREDENTIALS, *(it.text for it in rules.denials if it.text[:1] in "~/")]
-    starts = [literal_parts(os.path.expanduser(text)) for text in texts]
-    paths = [parts[0] if len(parts) == 1 else os.path.dirname(parts[0]) for parts in starts]
-    return [rules.project, *(path for path in paths if path != "/" and os.path.exists(path))]
-
-
-def exclusion(call: Call, verdicts: list[Verdict], reads: Reads) -> str:
-    """What to add to a call so that it leaves these files out."""
-    rules, folder = reads.rules, reads.folder(call)
-    names: dict[str, bool] = {}  # whether each is a folder
-    for verdict in verdicts:
-        above = [it for it in ancestors_below(verdict.path, folder) if is_closed(it, rules)]
-        names[os.path.relpath(above[0] if above else verdict.path, folder)] = bool(above)
-    if len(names) > MAX_EXCLUDED:
-        return "Name only the folders that it may read."
-    words = ["--"] if call.program == "git" and "--" not in call.words else []
-    for name, is_folder in names.items():
-        last = os.path.basename(name)
-        words += {
-            "git": [f":!{name}"],
-            "find": ["-not", "-path", f"*{name}" + "/*" * is_folder],
-            "grep": [f"--exclude-dir={last}" if is_folder else f"--exclude={last}"],
-            "rg": ["-g", f"!{last}"],
-            "fd": ["-E", last],
-        }.get(call.program, [])
-    if not words:
-        return printable(f"Leave out {', '.join(names)}.")
-    return printable(f"Add to {call.program}: {shlex.join(words)}")
-
-
-def ancestors_below(path: str, folder: str) -> list[str]:
-    """The folders between the two, from the top down."""
-    parts = os.path.relpath(path, folder).split("/")[:-1]
-    return [os.path.join(folder, *parts[:depth]) for depth in range(1, len(parts) + 1)]
-
-
-def is_closed(folder: str, rules: Rules) -> bool:
-    """Whether the rules forbid a file of any name there."""
-    return bool(rules.by_name(os.path.join(os.path.normpath(folder), "_")))
+        return [project, reads.folder(call)]
+    found = [read.path for read in reads.expand(call, names or ["."])]
+    found = [project if "$" in path or "`" in path else path for path in found]
+    # An option that we don't know may have taken a value, so that these are no files.
+    return list(filter(os.path.exists, found)) or [reads.folder(call)]

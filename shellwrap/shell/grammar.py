@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -25,6 +26,7 @@ STILL_SHOWN = ("1", "2", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", 
 class Walker:
     def __init__(self) -> None:
         self.variables: Variables = {}
+        self.functions: dict[str, str] = {}  # the text of each one's body
         self.folder = ""
         self.previous_folder = ""
         self.depth = 0
@@ -85,6 +87,8 @@ class Walker:
             known = not any("$(" in word or "`" in word for word in words)
             self.variables[source(name)] = words if known else []
         found = [pipeline for child in node.named_children for pipeline in self.visit(child)]
+        if name and node.type == "function_definition":
+            self.functions[source(name)] = source(node.child_by_field_name("body") or name)
         if node.type in SUBSTITUTIONS:
             if redirect := node.child_by_field_name("redirect"):  # $(<file)
                 found += self.redirect([Pipeline([Call(["cat"], self.folder)])], [redirect])
@@ -123,7 +127,9 @@ class Walker:
             self.change_folder(call)
         if call.program == "find":
             return self.find(call)
-        script = call.script() or self.script_on_input(call, redirects)
+        body = self.functions.pop(call.words[0], "")  # so that it can't call itself
+        script = (body, call.words) if body else call.script()
+        script = script or self.script_on_input(call, redirects)
         if not script:
             return [Pipeline([call])]
         text, arguments = script
@@ -131,6 +137,8 @@ class Walker:
         numbered = {str(index): [word] for index, word in enumerate(arguments)}
         self.variables = self.variables | numbered | {"@": arguments[1:]}
         found = self.script(text)
+        if body:
+            self.functions[call.words[0]] = body
         self.folder, self.previous_folder, self.variables = outside
         for pipeline in found:
             pipeline.repeated |= call.batch
@@ -157,14 +165,15 @@ class Walker:
         self.previous_folder, self.folder = self.folder, target
 
     def find(self, call: Call) -> list[Pipeline]:
-        """`find -exec CMD` as `find | xargs CMD`."""
-        words = call.words
-        start = next((n for n, word in enumerate(words) if word in ("-exec", "-execdir")), 0)
-        end = next((n for n in range(start, len(words)) if words[n] in (";", "+")), len(words))
-        if not start or words[start + 1 : start + 2] == ["find"]:
-            return [Pipeline([call])]
-        action = Call(["xargs", *words[start + 1 : end]], self.folder)
-        return self.join([Pipeline([call])], self.run(action))
+        """Each `find -exec CMD` as `find | xargs CMD`."""
+        found, words = [], iter(call.words)
+        for _ in (word for word in words if word in ("-exec", "-execdir")):
+            action = Call(
+                ["xargs", *takewhile(lambda it: it not in (";", "+"), words)], self.folder
+            )
+            if action.program != "find":
+                found += self.join([Pipeline([call])], self.run(action))
+        return found or [Pipeline([call])]
 
     def join(self, left: list[Pipeline], right: list[Pipeline]) -> list[Pipeline]:
         """`left | right`: whatever the left side would show goes into the right's first call."""
@@ -187,12 +196,13 @@ class Walker:
             targets = self.words(node.children_by_field_name("destination")[:1])
             operator = next((child.type for child in node.children if not child.is_named), "")
             number = node.child_by_field_name("descriptor")
-            if ">" in operator and found and targets and not targets[0].isdigit():
-                found[-1].calls[-1].outputs += targets
-                found[-1].calls[-1].appends |= ">>" in operator
+            self.spend(len(found))
+            if ">" in operator and targets and not targets[0].isdigit():
+                for pipeline in [it for it in found if it.shown] or found[-1:]:
+                    pipeline.calls[-1].outputs += targets
+                    pipeline.calls[-1].appends |= ">>" in operator
             if node.type != "file_redirect" or (number and source(number) not in ("0", "1")):
                 continue
-            self.spend(len(found))
             for pipeline in found:
                 if operator == "<":
                     pipeline.calls[0].inputs += [to for to in targets if not to.startswith(TEXT)]

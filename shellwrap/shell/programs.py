@@ -94,4 +94,5 @@ def having(trait: str) -> frozenset[str]:
 PRINTERS, WHOLE_READERS, SOMETIMES = having("prints"), having("whole"), having("sometimes")
 GREPS, DIFFS, COPIERS = having("searches"), having("diffs"), having("copies")
 LOOKERS = PRINTERS | having("lists") | having("echoes") | having("looks") | {"git"}
+LINE_READERS = ("read", "mapfile", "readarray")
 INTERPRETERS = frozenset(["python", "python3", "node", "perl", "ruby"])

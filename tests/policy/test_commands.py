@@ -79,6 +79,9 @@ cd secrets; cat plan.txt
 cd src && ls 2>&1 | wc -l && cat ../secrets/plan.txt
 (cd api && cat .env.local)
 cd "$(git rev-parse --show-toplevel)" && cat .env
+for d in s*/; do (cd $d; cat *.txt); done
+show() { nl "$1" | head; }; show doc; show secrets/plan.txt
+python3 -m json.tool secrets/plan.txt
 cat notes
 cat vault/plan.txt
 echo .env | xargs cat
@@ -175,6 +178,7 @@ while read -r line; do export "$line"; done < .env; echo ok
 while IFS== read k v; do echo $k; done < .env
 while IFS='=' read -r k v; do echo "$k ${#v} ${v:+set}"; done < .env
 perl -pe 's/=.*//' .env
+f() { f; }; echo defined
 while read l; do echo ${l%%=*}; done < .env
 awk '/^API_KEY=/{print "set"}' .env
 awk 'BEGIN{FS="="}{print $1}' .env

@@ -11,6 +11,7 @@ from shellwrap.config.settings import load
 from shellwrap.engine.reading.cap import is_oversized_file
 from shellwrap.policy.patterns import Pattern
 from shellwrap.policy.rules import Rules
+from shellwrap.policy.skips import SkipRules
 
 
 def rules():
@@ -157,14 +158,14 @@ def test_an_allow_list_leaves_these_alone(allowing, command):
 )
 def test_what_a_sweep_skips(work, path, command, under):
     work.rules('skip = ["fixtures/**", "!vendor/"]')
-    assert rules().skipped(path, command.split()) == under
+    assert SkipRules(rules(), command.split()).over(path) == under
 
 
 def test_nothing_is_skipped_from_within(work, monkeypatch):
     work.write("node_modules/a/x.js", "")
     os.mkdir(".git")
     monkeypatch.chdir("node_modules/a")
-    assert rules().skipped("./dist/x.js", ["find"]) is None
+    assert SkipRules(rules(), ["find"]).over("./dist/x.js") is None
 
 
 def test_a_bad_pattern_is_named(work):

@@ -20,11 +20,13 @@ def allowing(work):
     return work
 
 
-@pytest.mark.parametrize("name", ["~/notes.md", "~/.claude/plans/p.md", ".claude/skills/a/b.md"])
+@pytest.mark.parametrize(
+    "name", ["~/notes.md", "~/.claude/plans/p.md", ".claude/skills/a/b.md", ".git/hooks/a"]
+)
 def test_allow_is_about_the_projects_files(allowing, name):
     allowing.write(name, "shown\n")
     assert allowing.run(f"cat {name}") == (0, "shown\n")
-    assert allowing.run("cat /etc/passwd")[0] == 0
+    assert allowing.run("cat /etc/passwd .shellwrap.toml .git/HEAD")[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -35,6 +37,8 @@ def test_allow_is_about_the_projects_files(allowing, name):
         ["python3 -c \"open('b' + '.log', 'w').write('shown')\"", "cat b.log"],
         ["mkdir out; sh -c 'echo shown > out/a'", "grep -r shown out"],
         ["echo shown > docs/plan.md; cat docs/plan.md"],
+        ["git stash list > f; cat f", "git show HEAD:src/a.py > g; cat g", "cat f g"],
+        ["git checkout -q src; expr shown > f; cat f", "cat f"],
     ],
 )
 def test_allow_leaves_alone_what_the_agent_has_created(allowing, commands):
@@ -54,6 +58,9 @@ def test_so_it_does_under_the_prefix(allowing):
         ["cp docs/plan.md copy; cat copy"],
         ["mv docs moved", "cat moved/plan.md"],
         ["sort docs/plan.md > copy; cat copy"],
+        ["{ cat docs/plan.md; expr 1; } > copy; cat copy"],
+        ["cp docs/plan.md ../aside; cat ../aside > copy; cat copy"],
+        ["x=$(cat docs/plan.md); echo $x > copy", "cat copy"],
         ["git show HEAD:docs/plan.md > copy", "cat copy"],
         ["python3 -c \"import shutil; shutil.copy('docs/plan.md', 'copy')\"", "cat copy"],
         ["echo a > log", "cat docs/plan.md >> log", "cat log"],

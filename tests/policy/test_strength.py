@@ -148,7 +148,7 @@ def test_a_secret_that_only_git_remembers_is_masked(work, command):
 
 @pytest.fixture
 def shop(work):
-    work.write(".env", "DBPASS=bookstore\nURL=postgres://app:shop_dev@db/shop_dev\n")
+    work.write(".env", "# Local\nDBPASS=bookstore\nURL=postgres://app:shop_dev@db/shop_dev\n")
     work.write("compose.yml", "DBPASS: bookstore\nimage: bookstore\n")
     work.write("bookstore/db.js", "")
     work.write("show.sh", ". ./.env; echo \"{'dbpass': '$DBPASS'} $URL in bookstore\"")
@@ -264,6 +264,15 @@ def test_no_dotenv_file_is_crowded_out_and_none_is_cached(work, project):
         "grep -o DBPASS .env",
         "sed -n '$=' .env",
         "grep --context 1 .env compose.yml",
+        "grep '^#' .env",
+        "grep MISSING .env",
+        "grep -in postgres .env | cut -d: -f1",
+        'awk -F= \'{print $1, (length($2) > 0 ? "set" : "empty")}\' .env',
+        "awk '{split($0, a, \"=\"); print a[1]}' .env",
+        "for f in .env .env.none; do cut -d= -f1 $f; done",
+        'for k in DBPASS URL; do grep "^$k=" .env | sed s/=.*/=set/; done',
+        "find . -name .env -exec cut -d= -f1 {} +",
+        "echo A=1 >> .env; cut -d= -f1 .env | sort -u",
     ],
 )
 def test_a_command_that_prints_no_value_runs(shop, command):
@@ -283,11 +292,33 @@ def test_a_command_that_prints_no_value_runs(shop, command):
         "awk 'END {print}' .env",
         "grep -o '^.*' .env",
         "cut -d= -f1 .env.y",
+        "grep '^#' .env.y",
+        "grep DB .env | head -1",
+        "tac .env | head -1",
+        "echo A=1 >> .env; grep ^A= .env",
+        'k=$(echo URL); grep "^$k=" .env',
+        "for n in 1 2; do sed -n ${n}p .env; done",
+        "awk -v k=$(echo URL) -F= '$1 == k {print $2} END {print NR}' .env",
     ],
 )
 def test_a_command_that_only_looks_like_those_is_refused(shop, command):
-    shop.write(".env.y", 'A="one\ntwo"')
+    shop.write(".env.y", '# OLD=three\nA="one\ntwo"')
     assert shop.run(command)[0] == 126
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sed -n 'w ran'",
+        "sed -e '1e touch ran' -e d",
+        "awk '{print > \"ran\"}'",
+        "awk '{system(\"touch ran\")}'",
+        "perl -ne '`touch ran`'",
+    ],
+)
+def test_a_script_that_does_more_than_print_is_never_tried(shop, project, call):
+    assert shop.run(f"{call} .env")[0] == 126
+    assert not (project / "ran").exists()
 
 
 @pytest.mark.parametrize(

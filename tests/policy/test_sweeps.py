@@ -6,7 +6,7 @@ import pytest
 from support import call, shell
 
 import shellwrap
-from shellwrap.policy import kernel, secrets
+from shellwrap.policy import kernel, walks
 
 RULES = ['deny = ["hr/"]', 'allow = ["src/**"]']
 needs_landlock = pytest.mark.skipif(not kernel.version(), reason="this system has no Landlock")
@@ -20,6 +20,10 @@ find . -name '*.csv' | while read -r f; do cat "$f"; done
 for f in $(find . -name '*.csv'); do tail -1 $f; done
 cat $(git ls-files '*.csv')
 git ls-files '*.csv' | xargs cut -d, -f2
+find . -name '*.csv' -exec echo {} \; -exec cat {} \;
+while read -r f; do cat "$f"; done < <(find . -name '*.csv')
+find . -name '*.csv' > $TMPDIR/list; while read -r f; do cat "$f"; done < $TMPDIR/list
+find . -name '*.csv' > $TMPDIR/list; cat $TMPDIR/list | xargs cat
 grep -rl pay hr src | xargs sed -n 1p
 grep -r pay hr src | cut -d, -f2
 grep -r pay hr src | uniq -c
@@ -33,6 +37,7 @@ grep -rho ',.*' . --include='*.csv'
 grep -r pay hr src > hits; cat hits
 rg -j1 -I pay
 rg -j1 --json pay
+rg -j1 --heading pay
 rg -j1 --field-match-separator '|' pay
 """.strip().splitlines()
 
@@ -42,6 +47,8 @@ git log --cc | grep pay
 git show | tail -30
 git show --src-prefix=x/ --dst-prefix=y/
 git show --line-prefix='> '
+git show --relative=hr
+git grep --heading pay
 git diff-tree -p --root HEAD | grep pay
 git grep -h pay
 git grep pay HEAD | cut -d, -f2
@@ -153,9 +160,9 @@ def test_the_rules_of_a_folder_below_hold_in_a_sweep(work, has_landlock):
     assert "hidden-" not in work.run("find . -type f | xargs cat")[1]
 
 
-@pytest.mark.parametrize("rules", ["", *RULES])
+@pytest.mark.parametrize("rules", RULES)
 def test_past_the_limit_a_sweep_is_refused_and_says_why(work, rules, monkeypatch):
-    monkeypatch.setattr(secrets, "MAX_NAMES", 30)
+    monkeypatch.setattr(walks, "MAX_NAMES", 30)
     work.rules(rules)
     for n in range(9):
         work.write(f"pkg{n}/a", "")
@@ -199,11 +206,25 @@ def test_a_one_line_script_or_an_odd_diff_shows_no_forbidden_line(repo, has_land
     assert "merger" not in text and "deny rule" in text
 
 
-def test_a_program_s_output_says_when_the_walk_for_secrets_stopped_short(work, monkeypatch):
-    monkeypatch.setattr(secrets, "MAX_NAMES", 30)
-    work.write("job", "echo done")
-    assert shellwrap.run("sh job").text == "done\n"
-    for n in range(9):
-        work.write(f"pkg{n}/a", "")
-    assert "over 30 files" in shellwrap.run("sh job").text
-    assert shellwrap.run("cat job").text.strip() == "echo done"
+@pytest.fixture
+def huge(work, monkeypatch):
+    monkeypatch.setattr(walks, "MAX_NAMES", 30)
+    monkeypatch.setattr(walks, "MAX_DEEP_NAMES", 300)
+    work.write("job", "cat a/b/c/d/e/.e*")
+    work.write("a/b/c/d/e/.env", "KEY=plum7431zebra\n")
+    return work
+
+
+@pytest.mark.parametrize("command", ["sh job", "grep -rh ^KEY= ."])
+def test_the_deep_secrets_of_a_huge_project_are_masked(huge, command):
+    assert huge.run(command) == (0, "KEY=[masked: KEY]\n")
+
+
+def test_past_the_last_limit_programs_are_refused_until_the_data_is_skipped(huge):
+    for n in range(300):
+        huge.write(f"data/{n}", "")
+    status, text = huge.run("sh job")
+    assert status == 126 and "over 300 files" in text
+    assert huge.run("cat job")[0] == 0
+    huge.rules(text.partition("[read] ")[2].removesuffix(".]\n"))
+    assert huge.run("sh job") == (0, "KEY=[masked: KEY]\n")

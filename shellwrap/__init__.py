@@ -1,12 +1,12 @@
 """Run a coding agent's shell commands and show only the lines that matter."""
 
 from shellwrap.errors import ShellwrapError
-from shellwrap.request import Shaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.api import Session, run, shape
     from shellwrap.history.conversation import History
+    from shellwrap.request import Shaped
 
 __all__ = ["History", "Session", "Shaped", "ShellwrapError", "run", "shape"]
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import zlib
 
+from shellwrap.config import settings
+
 TYPE_CHECKING = False  # importing typing would slow every command
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from shellwrap.config.settings import Config
     from shellwrap.store.memory import Memory
 
 PROGRAM = "shellwrap"
@@ -75,7 +76,7 @@ class Request:
     def __init__(
         self,
         command: str,
-        config: Config,
+        config: settings.Config,
         reader: Reader | None = None,
         *,
         cwd: str | None = None,
@@ -101,6 +102,11 @@ class Request:
         """Equal for a re-run. In another folder, the same words are another command."""
         text = f"{self.cwd or self.config.project}\0{self.command}"
         return zlib.crc32(text.encode(errors="surrogateescape"))
+
+
+def request_for(command: str, reader: Reader) -> Request:
+    cwd = settings.working_directory()
+    return Request(command, settings.load(cwd), reader, cwd=cwd, full=settings.is_shaping_off())
 
 
 class Shaped:

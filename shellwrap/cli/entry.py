@@ -29,9 +29,9 @@ def main() -> NoReturn:
     try:
         status = dispatch(sys.argv[1:])
     except ShellwrapError as error:
-        from shellwrap.engine import execute
+        from shellwrap.runner.terminal import write_stderr
 
-        execute.write_stderr(f"shellwrap: {error}\n".encode(errors="backslashreplace"))
+        write_stderr(f"shellwrap: {error}\n".encode(errors="backslashreplace"))
         status = OWN_ERROR
     except KeyboardInterrupt:
         status = INTERRUPTED
@@ -110,13 +110,14 @@ def read(arguments: list[str]) -> int | None:
 
 
 def read_file(target: str, full: bool = False) -> int:
-    from shellwrap.engine import execute
     from shellwrap.engine.reading.read import read
+    from shellwrap.request import request_for
+    from shellwrap.runner.terminal import write_stdout
 
-    request = execute.request_for("", present_reader())
+    request = request_for("", present_reader())
     request.full |= full
     answer = read(target, request)
-    execute.write_stdout(answer.data)
+    write_stdout(answer.data)
     return answer.exit_code
 
 
@@ -177,12 +178,13 @@ def run(given: options.RunOptions) -> int:
     """The prefix, and its long form."""
     from shellwrap.clients import reader
     from shellwrap.engine import execute
+    from shellwrap.request import request_for
     from shellwrap.runner.destination import reaches_agent
     from shellwrap.runner.environment import is_nested
 
     name, assigns, _ = given.argv[0].partition("=")
     argv = ["env", *given.argv] if assigns and name.isidentifier() else given.argv
-    request = execute.request_for(options.command_line(argv), reader.current())
+    request = request_for(options.command_line(argv), reader.current())
     request.budget, request.profile = given.budget, given.profile
     request.full |= given.full
     if is_nested() or not reaches_agent(1, request.reader):

@@ -12,9 +12,8 @@ from mcp.types import ToolAnnotations
 
 from shellwrap import api
 from shellwrap.clients.rules import RULES
-from shellwrap.engine import execute
 from shellwrap.errors import ShellwrapError
-from shellwrap.request import Reader
+from shellwrap.request import Reader, request_for
 
 TOP = 5  # rows of each table in stats
 
@@ -41,7 +40,7 @@ def read(path: str, lines: str | None = None) -> str:
     from shellwrap.engine.reading.read import read as read_file
 
     with explained():
-        shaped = read_file(f"{path}:{lines}" if lines else path, execute.request_for("", Reader()))
+        shaped = read_file(f"{path}:{lines}" if lines else path, request_for("", Reader()))
     if shaped.exit_code:
         raise ToolError(shaped.text)
     return shaped.text

@@ -9,6 +9,7 @@ import typer
 from shellwrap.config import profiles
 from shellwrap.config.settings import load
 from shellwrap.errors import ShellwrapError
+from shellwrap.runner.terminal import write_stdout
 
 app = typer.Typer(help="Inspect profiles, run their examples, and explain a cut.")
 
@@ -85,7 +86,6 @@ def explain(
 ) -> None:
     """Say why each line of a stored run or a saved log is kept or left out."""
     from shellwrap.cli.saved import feed_file, request_for_saved
-    from shellwrap.engine import execute
     from shellwrap.engine.stream import Stream
     from shellwrap.request import SHORT, Reader
     from shellwrap.shaping.lines import encode
@@ -115,4 +115,4 @@ def explain(
         f"{line.reason.value + ' ' + line.profile:<36} | {line.text[:200]}\n"
         for line in output.shortened.lines
     )
-    execute.write_stdout(encode("".join(rows)))
+    write_stdout(encode("".join(rows)))

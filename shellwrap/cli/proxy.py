@@ -7,12 +7,13 @@ import signal
 
 from shellwrap.clients.proxied.route import Launch, Route, Unroutable, check, public
 from shellwrap.config import settings
-from shellwrap.engine.execute import replace_with, write_stderr
+from shellwrap.engine.execute import replace_with
 from shellwrap.errors import ShellwrapError
 from shellwrap.proxy import processes
 from shellwrap.proxy.ports import Ports
 from shellwrap.runner.shells import which
 from shellwrap.runner.signals import ENDING
+from shellwrap.runner.terminal import write_stderr
 
 DEFAULT_PORT = 8787
 

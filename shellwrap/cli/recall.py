@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from shellwrap.clients import reader
-from shellwrap.engine import execute, recall
+from shellwrap.engine import recall
 from shellwrap.errors import ShellwrapError
 from shellwrap.runner.destination import reaches_agent
+from shellwrap.runner.terminal import write_stdout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def show(
             line_cap=who.line_cap,
             program=who.program,
         )
-        execute.write_stdout(text)
+        write_stdout(text)
     else:
         write(recall.stream(run_id, lines=lines, grep=grep, everything=everything, offset=offset))
 
@@ -52,6 +53,6 @@ def write(pieces: Iterable[bytes]) -> None:
     for piece in pieces:
         batch += piece
         if len(batch) >= BATCH:
-            execute.write_stdout(bytes(batch))
+            write_stdout(bytes(batch))
             batch.clear()
-    execute.write_stdout(bytes(batch))
+    write_stdout(bytes(batch))

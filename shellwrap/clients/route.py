@@ -11,6 +11,7 @@ from shellwrap.engine import execute
 from shellwrap.errors import ShellwrapError
 from shellwrap.request import PROGRAM
 from shellwrap.runner.environment import is_nested
+from shellwrap.runner.terminal import write_stdout
 
 # Claude Code's script sets the PATH anew, so its launcher can't do this as the others do.
 ON_PATH = f"{{ command -v {PROGRAM} >/dev/null || PATH=$PATH:{reader.FOLDER}/bin; }}"
@@ -24,7 +25,7 @@ def main(argv: list[str]) -> int:
 
             for library in LIBRARIES:
                 __import__(library)
-            execute.write_stdout(b"ready\n")
+            write_stdout(b"ready\n")
             return 0
         case ["shell", client, *real] if client in reader.MARKS and real:
             return serve(client, real)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
-from shellwrap.config import profiles, settings
+from shellwrap.config import profiles
 from shellwrap.engine import check, piped
 from shellwrap.errors import REFUSED, TIMED_OUT, ShellwrapError
 from shellwrap.policy.guard import Guard
-from shellwrap.request import SHORT, Request
+from shellwrap.request import SHORT, Request, request_for
 from shellwrap.runner import environment, shells, signals, terminal
 from shellwrap.runner.child import CannotRun, Child, HostedChild, become
+from shellwrap.runner.terminal import write_stderr, write_stdout
 from shellwrap.shell.programs import GREPS
 
 TYPE_CHECKING = False
@@ -30,29 +31,6 @@ BYTES_PER_TOKEN = 4
 
 def shell_argv(command: str) -> list[str]:
     return [shells.real_shell(), "-c", *(["--"] if command[:1] in ("-", "+") else []), command]
-
-
-def write_stdout(data: bytes) -> bool:
-    """False if the reader has left."""
-    try:
-        terminal.write(1, data)
-    except OSError as error:
-        if not terminal.is_abandoned(1):  # a reader who has left is dealt with by a signal
-            raise ShellwrapError(f"cannot write the output: {error.strerror}") from None
-        return False
-    return True
-
-
-def write_stderr(data: bytes) -> None:
-    try:
-        terminal.write(2, data)
-    except OSError:
-        pass
-
-
-def request_for(command: str, reader: Reader) -> Request:
-    cwd = settings.working_directory()
-    return Request(command, settings.load(cwd), reader, cwd=cwd, full=settings.is_shaping_off())
 
 
 def execute_script(argv: Sequence[str], command: str, reader: Reader) -> int:

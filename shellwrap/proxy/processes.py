@@ -14,11 +14,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shellwrap.clients.proxied.route import Launch
-from shellwrap.engine.execute import replace_with, write_stderr
+from shellwrap.engine.execute import replace_with
 from shellwrap.errors import OWN_ERROR
 from shellwrap.proxy.ports import Ports
 from shellwrap.runner.signals import ENDING
-from shellwrap.runner.terminal import has_controlling_terminal
+from shellwrap.runner.terminal import has_controlling_terminal, write_stderr
 
 STOPPING = (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 PASSED_ON = (*ENDING, *STOPPING, signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH, signal.SIGALRM)

@@ -1,10 +1,12 @@
-"""The pseudo-terminal or pipe that a command prints to."""
+"""The pseudo-terminal or pipe that a command prints to, and our own output."""
 
 from __future__ import annotations
 
 import os
 import select
 import sys
+
+from shellwrap.errors import ShellwrapError
 
 SIZE = (24, 80)
 BATCH = 256 * 1024  # a terminal gives 4 KB at a time, too little to be worth shaping
@@ -71,6 +73,24 @@ def write(descriptor: int, data: bytes) -> None:
             view = view[os.write(descriptor, view) :]
         except BlockingIOError:
             select.select([], [descriptor], [])
+
+
+def write_stdout(data: bytes) -> bool:
+    """False if the reader has left."""
+    try:
+        write(1, data)
+    except OSError as error:
+        if not is_abandoned(1):  # a reader who has left is dealt with by a signal
+            raise ShellwrapError(f"cannot write the output: {error.strerror}") from None
+        return False
+    return True
+
+
+def write_stderr(data: bytes) -> None:
+    try:
+        write(2, data)
+    except OSError:
+        pass
 
 
 def is_abandoned(descriptor: int) -> bool:

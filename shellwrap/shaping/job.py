@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import copy
 
 from shellwrap.shaping import weights
 from shellwrap.shaping.active import ActiveProfiles
@@ -44,7 +43,12 @@ class Job:
         budget = default if chosen is None else chosen
         return max(budget - self.spent, min(budget, weights.NEWS))
 
+    def copy(self) -> Job:
+        from copy import copy  # noqa: PLC0415 - weakref
+
+        return copy(self)
+
     def with_budget(self, budget: int) -> Job:
-        job = copy(self)
+        job = self.copy()
         job.forced_budget = budget
         return job

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import copy
 
 from shellwrap.shaping import marks, report, weights
 from shellwrap.shaping.job import Job
@@ -61,7 +60,7 @@ def vital_lines(lines: list[Line], job: Job, selector: Selector, honours_reads: 
     says_so = any(report.FAILING.search(line.text[:LONGEST]) for line in lines[-40:])
     if not (job.failed or job.is_live or says_so):
         return set()
-    copies, plain = [Line(line.number, line.text, line.alike) for line in lines], copy(job)
+    copies, plain = [Line(line.number, line.text, line.alike) for line in lines], job.copy()
     plain.profiles = job.profiles.trusted()
     select(copies, plain, selector, honours_reads)
     return {line.number for line in copies if line.shown is not None and line.worth >= Worth.GIST}

@@ -84,16 +84,18 @@ class Sieve:
     def feed(self, data: bytes) -> None:
         self.pending += data
         while len(self.pending) >= CHUNK:
-            self.drain(bytes(self.pending[:CHUNK]))
+            self.drain(self.pending[:CHUNK])
             del self.pending[:CHUNK]
 
-    def drain(self, data: bytes) -> None:
+    def drain(self, data: bytearray) -> None:
         if b"\n" not in data or self.total + 1 in self.missing:
             more, newline, data = data.partition(b"\n")
             self.unfinished = self.shorten(self.total + 1, self.unfinished + more) + newline
-        chunk, newline, self.unfinished = (self.unfinished + data).rpartition(b"\n")
-        if newline:
-            self.sift(chunk + newline)
+        text = self.unfinished + data
+        end = text.rfind(b"\n") + 1
+        self.unfinished = text[end:]
+        if end:
+            self.sift(text[:end])
 
     def shorten(self, number: int, line: bytes) -> bytes:
         """Take out the middle, but no part of a character."""
@@ -209,7 +211,7 @@ class Sieve:
 
     def lines(self, failed: bool) -> list[Line]:
         if rest := self.unfinished + self.pending:
-            self.drain(bytes(self.pending) + b"\n" * (not rest.endswith(b"\n")))
+            self.drain(self.pending + b"\n" * (not rest.endswith(b"\n")))
             self.pending.clear()
         last = b"".join(self.last)
         asked = min(last.count(b"\n", max(len(last) - self.edge_bytes, 0)), FAILED_END)

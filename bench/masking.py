@@ -8,7 +8,9 @@
 text file of the codebases as a read, and each recorded output as that of its command, in the
 formats of score.py. It prints every line that a project's own secrets alter, and every command
 that is refused, for you to judge. Lines with a token in a known format are counted by format, and
-printed with --all. No command is run.
+printed with --all. No command is run, but for the plain filters that the policy tries on a text.
+
+`cost` masks a log without secrets under many dotenv files, and logs with a match on every line.
 """
 
 import argparse
@@ -100,12 +102,13 @@ def compare(name, items, projects, show_all):
 
 
 def judge_commands(commands, project):
-    probes.output_of = lambda *_: None  # recorded commands must not run, even to list files
+    probes.listed = probes.matched = lambda *_: None  # recorded commands must not list files
+    probes.versions = probes.uncommitted = lambda *_: []
     config, parsed, refused = load(project), 0, []
     for command in commands:
         survey = Survey(command, Rules(config, project))
         parsed += check.needs_parsing(survey) or check.may_sweep(survey)
-        if check.check(survey) or check.prepare(survey):
+        if check.check(survey, is_due=True) or check.prepare(survey):
             refused.append(command)
     print(f"commands: {len(commands):,}, {parsed} parsed first, {len(refused)} refused")
     for command in refused:
@@ -135,21 +138,29 @@ def cpu_of_echo(project):
     return sorted(once() for _ in range(21))[10]
 
 
+def speed_of(project, word, size):
+    """In MB of a log for each second of CPU time."""
+    line = "2024-05-{hex2} INFO worker-{hex1} GET /api/items/{hex12} 200 %s in {hex2} ms\n"
+    block = "".join(filled(line) % word for _ in range(800)).encode()
+    masker, started = masker_for(load(str(project)), str(project)), time.process_time()
+    for _ in range(size // len(block)):
+        masker.feed(block)
+    return f"{size / 1e6 / (time.process_time() - started):.0f} MB/s"
+
+
 def cost(scratch):
-    line = "2024-05-{hex2} INFO worker-{hex1} GET /api/items/{hex12} 200 user@example.com\n"
-    block = "".join(filled(line) for _ in range(3_000)).encode()
     for count in (1, 10, 200):
         project = scratch / f"with{count}"
         for n in range(count):
             (project / f"pkg{n}").mkdir(parents=True)
             lines = (filled(f"API_{k}_SECRET={{text32}}\n") for k in range(30))
             (project / f"pkg{n}/.env").write_text("".join(lines))
-        masker, started = masker_for(load(str(project)), str(project)), time.process_time()
-        size = sum(len(masker.feed(block)) for _ in range(100_000_000 // len(block)))
-        speed = size / 1e6 / (time.process_time() - started)
-        print(
-            f"{count} dotenv files: echo hi {cpu_of_echo(project) * 1e3:.0f} ms, {speed:.0f} MB/s"
-        )
+        speed = speed_of(project, "user@example.com", 100_000_000)
+        print(f"{count} dotenv files: echo hi {cpu_of_echo(project) * 1e3:.0f} ms, {speed}")
+    key, project = filled("{text32}"), scratch / "with1"
+    (project / ".env").write_text(f"API_KEY={key}\nDB_PASS=bookstore\n")
+    for word in (key, key[:20], "DB_PASS=bookstore", "bookstore", filled("ghp_{text36}")):
+        print(f"{word} on every line: {speed_of(project, word, 10_000_000)}")
 
 
 def main():

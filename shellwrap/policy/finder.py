@@ -34,7 +34,8 @@ UNESCAPED = bytes(n for n in range(128) if chr(n).isalnum() or chr(n) in "-_.~")
 NO_URL_MARKS = bytes(n for n in range(256) if n not in b":/@ \n")
 BEFORE_VALUE = b" \t\"'`\\=:,>]"
 AROUND_VALUE = b" \t\r\"'"
-LOOSE = bytes.maketrans(b"-.", b"__")
+NO_LETTERS = bytes([*range(97), *range(123, 256)])
+FILLERS = (b"", b"is", b"value", b"string")  # between a key and its value
 PASSWORD_KEYS = (b"password", b"passwd", b"pwd", b"secret")
 
 formats: dict[bytes, Format] = {}
@@ -64,7 +65,7 @@ class Finder:
         self.named: set[str] = set()  # the words of the command
         self.cuts_keys = False  # whether the command may print a value without its key
         # Whether a weak secret, in this line, is ordinary text after all.
-        self.is_ordinary: Callable[[bytes, bytes], bool] = lambda word, line: False
+        self.is_ordinary: Callable[[Secret, bytes], bool] = lambda secret, line: False
 
     def add(self, secrets: Iterable[Secret]) -> None:
         before = len(self.long), len(self.short)
@@ -81,36 +82,28 @@ class Finder:
 
     def spans(self, data: bytes) -> list[Span]:
         found: list[Span] = []
-        covered = 0  # by whole secrets, whose other anchors need no look
-        followed: dict[tuple[bytes, int], int] = {}  # how far, by a secret and its would-be start
-        for at, anchor in self.anchors_in(data):
-            if at + len(anchor) > covered and len(anchor) == ANCHOR:
-                for text, offset in self.places_of(anchor):
-                    if at >= offset and data.startswith(text, at - offset):
-                        covered = at - offset + len(text)
-                        found.append((at - offset, covered, self.long[text].key))
-                    elif followed.get((text, at - offset), 0) <= at:
-                        pieces, first, last = follow(data, at, text, offset)
-                        followed[text, at - offset] = pieces[-1][1] if len(pieces) == 1 else 0
-                        found += self.part(data, text, pieces, first, last)
+        flat = data.replace(b"\r", b"\n")  # anchors are sought with no line breaks in the way
+        at = passed = -1  # the last anchor's place, with line breaks and without
+        covered = 0  # without them, by a secret whose other anchors need no look
+        for offset, anchor in sorted(self.search(flat.replace(b"\n", b""))):
+            if offset + len(anchor) <= covered and anchor not in formats:
+                continue
+            step, passed = offset - passed, offset
+            while step:  # each line break on the way is one step more
+                at, step = at + step, flat.count(b"\n", at + 1, at + 1 + step)
+            for text, place in self.places_of(anchor) if len(anchor) == ANCHOR else ():
+                for span in self.long_one(data, at, text, place):
+                    found.append(span)
+                    if span[0] <= at < span[1]:
+                        covered = offset + span[1] - at
             for secret in self.short.get(anchor, ()):
-                found += self.whole(data, at, anchor, secret)
+                found += self.short_one(data, at, anchor, secret)
             if anchor in formats or anchor == PRIVATE_KEY:
                 found += without_source(data, at, anchor)
         found += passwords_in_urls(data)
         # Of two masks in one place, the one that names the user's own key comes first.
         sourceless = {name for name, _, _ in formats.values()} | {"password", "private-key"}
         return sorted(found, key=lambda span: (span[0], span[2] in sourceless))
-
-    def anchors_in(self, data: bytes) -> Iterator[tuple[int, bytes]]:
-        """In order, also where a line break splits one."""
-        flat = data.replace(b"\r", b"\n")
-        end = passed = 0
-        for offset, anchor in sorted(self.search(flat.replace(b"\n", b""))):
-            step, passed = offset + 1 - passed, offset + 1
-            while step:  # each line break on the way is one step more
-                end, step = end + step, flat.count(b"\n", end, end + step)
-            yield end - 1, anchor
 
     def search(self, text: bytes) -> list[tuple[int, bytes]]:
         self.work += len(text) + len(self.joined) // STRIDE
@@ -133,12 +126,12 @@ class Finder:
         anchors = {it: it for it in [*self.short, *known_formats(), PRIVATE_KEY]}
         step = MIN_PART - ANCHOR + 1
         for text, secret in self.long.items():
-            if values.is_wordy(text) and secret.key not in self.named:
-                anchors[text] = text[:ANCHOR]  # no part of it counts, and logs may be full of those
-                continue
-            pieces = (
-                text[at : at + ANCHOR] for at in range(step - 1, len(text) - ANCHOR + 1, step)
-            )
+            # No part that is plain words counts, and logs may be full of those.
+            plain = 0 if secret.key in self.named else plain_start(text)
+            if plain == len(text):
+                anchors[text] = text[:ANCHOR]
+            starts = range(max(plain - ANCHOR + 1, step - 1), len(text) - ANCHOR + 1, step)
+            pieces = (text[at : at + ANCHOR] for at in starts)
             anchors.update((piece, piece) for piece in pieces if len(set(piece)) > 1)
         form = Implementation.DFA if len(anchors) < MAX_TABLE else Implementation.ContiguousNFA
         return BytesAhoCorasick([*anchors], implementation=form), [*anchors.values()]
@@ -152,11 +145,12 @@ class Finder:
                 self.places[anchor] += [(text, at - start)] if text in self.long else []
         return self.places[anchor]
 
-    def part(
-        self, data: bytes, text: bytes, pieces: list[tuple[int, int]], first: int, last: int
-    ) -> list[Span]:
-        """The `pieces` that spell `text[first:last]`, if that tells anything of the secret."""
+    def long_one(self, data: bytes, at: int, text: bytes, place: int) -> list[Span]:
+        """What stands around `at` of a secret, from this place in it, if that tells anything."""
         secret = self.long[text]
+        if at >= place and data.startswith(text, at - place):
+            return [(at - place, at - place + len(text), secret.key)]
+        pieces, first, last = follow(data, at, text, place)
         if last - first < MIN_PART or len(set(text[first:last])) < MIN_VARIETY:
             return []
         if last - first < len(text) and secret.key not in self.named:
@@ -170,7 +164,7 @@ class Finder:
                 return []
         return [(*whole_letters(data, start, end), secret.key) for start, end in pieces]
 
-    def whole(self, data: bytes, at: int, text: bytes, secret: Secret) -> list[Span]:
+    def short_one(self, data: bytes, at: int, text: bytes, secret: Secret) -> list[Span]:
         if secret.kind < WEAK:
             if data.startswith(text, at):
                 return [(at, at + len(text), secret.key)]
@@ -179,16 +173,20 @@ class Finder:
         end = at + len(text)
         if not data.startswith(text, at) or is_in_word(data[end : end + 1]):
             return []
-        before = data[max(at - MAX_GAP, 0) : at].rpartition(b"\n")[2]
+        near = data[max(at - MAX_GAP, 0) : at]
+        is_value = is_value_of(secret.key, near, data[end : end + 1])
+        if not (is_value or secret.kind == NAMED or self.cuts_keys):
+            return []
+        before = near.rpartition(b"\n")[2]
         after = data[end : end + MAX_GAP].partition(b"\n")[0]
         is_path = before.endswith(b"/") or after.startswith(b"/")
         is_path |= after.startswith(b".") and after[1:2].isalpha()
         is_joined = is_in_word(before[-1:]) and not before.endswith(b" -p")  # mysql's password
         is_word = secret.kind == NAMED and not (is_path or is_joined)
         is_alone = self.cuts_keys and not (before + after).strip(AROUND_VALUE)
-        if not (is_word or is_alone or is_value_of(secret.key, before, after)):
+        if not (is_word or is_alone or is_value):
             return []
-        is_ordinary = self.is_ordinary(text, before + text + after)
+        is_ordinary = self.is_ordinary(secret, before + text + after)
         return [] if is_ordinary else [(at, end, secret.key)]
 
     def open_end(self, data: bytes) -> int:
@@ -202,6 +200,14 @@ class Finder:
                 break
             found = size if len(piece) >= MIN_PIECE else 0
         return max(len(data) - MAX_GAP, 0) + len(tail) - found if found else len(data)
+
+
+def plain_start(text: bytes) -> int:
+    """The length of the plain words that a secret starts with, as `acme_live_` is."""
+    if values.is_wordy(text):
+        return len(text)
+    ends = [at + 1 for at in occurrences(text[:-1].translate(values.CLASSES)[:MAX_GAP], b" ")]
+    return max((end for end in ends if values.is_wordy(text[:end])), default=0)
 
 
 def is_plain_part(text: bytes, first: int, last: int) -> bool:
@@ -276,16 +282,17 @@ def is_in_word(neighbour: bytes) -> bool:
 
 
 def is_value_of(key: str, before: bytes, after: bytes) -> bool:
-    """After `KEY=`, `"key": "` or `password=`, or as the password of a URL."""
+    """After `KEY=`, `"key": "`, `KEY | `, `name: KEY, value:` or `password=`, or in a login."""
     if before.endswith(b":") and after.startswith(b"@"):
         return True
-    name = before.rstrip(BEFORE_VALUE)
-    if name == before:
+    if not before or before[-1:].isalnum() or before[-1] in b"/._-\n":
         return False
-    loose = name.lower().translate(LOOSE).replace(b"_", b"")
-    own = os.fsencode(key).lower().translate(LOOSE).replace(b"_", b"")
-    is_set = b"=" in before[len(name) :] or b":" in before[len(name) :]
-    return loose.endswith(own) or (is_set and loose.endswith(PASSWORD_KEYS))
+    loose = before.lower().translate(None, NO_LETTERS)
+    own = key.encode(errors="replace").lower().translate(None, NO_LETTERS)
+    if own and own in loose and loose.rpartition(own)[2] in FILLERS:
+        return True
+    gap = before[len(before.rstrip(BEFORE_VALUE)) :] if loose.endswith(PASSWORD_KEYS) else b""
+    return b"=" in gap or b":" in gap
 
 
 def without_source(data: bytes, at: int, anchor: bytes) -> list[Span]:

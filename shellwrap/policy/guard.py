@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
 MAX_LINE = 16_000  # bytes of an unfinished line that are held back
-MIN_LINE = 12  # characters; a shorter line of a denied file is too common to mask
 
 
 class Guard:
@@ -57,6 +56,7 @@ class Guard:
         self.ordinary: Ordinary | None = None
         self.weak: list[Secret] = []
         self.stamps: secrets.Stamps = {}
+        self.handed: secrets.Stamps = {}  # denied files whose lines are masked
         self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
         names_source = not survey.rules.on_disk and survey.spells_denied()
@@ -145,9 +145,15 @@ class Guard:
             self.teach([s for path in learnt if path not in reached for s in learnt[path]])
             for path in sorted(learnt.keys() & reached):
                 self.teach(learnt[path], is_named=True)
-            for path in sorted(learnt.keys() & named) if not found.only_reads else ():
-                self.masker.add(lines_of(path))
             self.stamps |= new
+        named = [path for path in named if not files.is_dotenv(path)]
+        if not found.only_reads and (named or (rules.is_set and found.files)):
+            from shellwrap.policy import handed  # noqa: PLC0415 - seldom needed
+
+            stamps = secrets.stamps_of([*named, *handed.spelt_in_scripts(found)])
+            for path, _ in sorted(stamps.items() - self.handed.items()):
+                self.masker.add(handed.lines_of(path))
+            self.handed |= stamps
         for path in found.sourced():  # as `~/.zshrc`: not denied, but it fills the environment
             from shellwrap.policy.keyfiles import exported  # noqa: PLC0415 - seldom needed
 
@@ -164,22 +170,12 @@ class Guard:
         elif is_named or (weak and survey.sweeps_namelessly()):
             self.masker.add(weak)
 
-    def is_ordinary(self, word: bytes, line: bytes) -> bool:
+    def is_ordinary(self, secret: Secret, line: bytes) -> bool:
         if not self.ordinary:
             from shellwrap.policy.ordinary import Ordinary  # noqa: PLC0415 - seldom needed
 
             self.ordinary = Ordinary(self.survey, self.stamps)
-        return self.ordinary.holds(word, line)
-
-
-def lines_of(path: str) -> list[Secret]:
-    """Of a denied file that the command names, not only the secrets must stay unseen."""
-    data = files.start(path, secrets.MAX_SOURCE)
-    if files.is_dotenv(os.path.realpath(path)) or b"\0" in data:
-        return []
-    lines = {line.strip() for line in os.fsdecode(data).removeprefix("\ufeff").splitlines()}
-    lines = {line for line in lines if len(line) >= MIN_LINE and line[:5] != "-----"}
-    return [Secret(line, os.path.basename(path), NAMED) for line in sorted(lines)]
+        return self.ordinary.holds(secret, line)
 
 
 def masker_for(

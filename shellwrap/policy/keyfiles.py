@@ -9,8 +9,10 @@ from shellwrap.policy.values import (
     MAX_TYPED,
     MIN_STRONG,
     WEAK,
+    WORD_MARKS,
     Secret,
     in_setting,
+    judged,
     names_secret,
     split_setting,
 )
@@ -22,7 +24,7 @@ TYPES = ("str", "string", "String")
 
 
 def text_of(data: bytes) -> str:
-    if data[:2] == b"\xff\xfe":  # as PowerShell saves it
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell saves it
         return data.decode("utf-16", "replace")
     return data.decode("utf-8-sig", "surrogateescape")
 
@@ -79,6 +81,13 @@ def in_code(line: str) -> list[Secret]:
     return found
 
 
+def in_comment(line: str) -> list[Secret]:
+    """As in `# was 9fK2…`. A link's parts and a setting are left to others."""
+    words = f" {line}".partition(" #")[2][:MAX_TYPED].translate(WORD_MARKS).split()
+    words = [word for word in words if "://" not in word and "=" not in word.rstrip("=")]
+    return [secret for word in words for secret in judged("", word.rstrip("."), "")]
+
+
 def secrets_in(name: str, data: bytes) -> list[Secret]:
     """Those that have no key of their own go by the file's `name`."""
     text = text_of(data)
@@ -88,7 +97,8 @@ def secrets_in(name: str, data: bytes) -> list[Secret]:
         return [s for line in text.split() for s in in_setting("password", line.split(":", 4)[-1])]
     if text.lstrip().startswith(("{", "[{")):  # JSON, perhaps on one line
         text = text.replace('{"', '\n"').replace(', "', '\n"').replace(',"', '\n"')
-    found = [] if is_dotenv(name) else [s for line in text.split("\n") for s in in_code(line)]
+    in_line = in_comment if is_dotenv(name) else in_code
+    found = [secret for line in text.split("\n") for secret in in_line(line)]
     text = text.replace(": >-\n", ": ").replace(": |-\n", ": ")  # YAML's folded values
     in_key = False
     pairs = settings(text)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
     from shellwrap.policy.survey import Survey
+    from shellwrap.policy.values import Secret
 
 MAX_NAMED = 200  # files of a command that are read for their lines
 
@@ -25,16 +26,18 @@ class Ordinary:
         self.sources = sources
         self.lines: dict[bytes, list[bytes]] = {}  # of the named files, that hold each word
         self.is_sweep = survey.sweeps_namelessly()
+        self.lists = bool(survey.programs & {*having("lists"), "status", "ls-files"})
         self.has_diffs = any({"diff", "show", "-p"} & {*step} for step in survey.git_steps())
 
-    def holds(self, word: bytes, line: bytes) -> bool:
+    def holds(self, secret: Secret, line: bytes) -> bool:
+        word = os.fsencode(secret)
         is_alone = line.strip(AROUND_VALUE) == word
         if self.survey.only_reads and self.is_sweep and not is_alone:
             # Only a denied file's own line is at stake.
             return b"=" not in line.replace(b" = ", b"") or line.lstrip().startswith(b"- ")
         is_in_diff = self.has_diffs and not self.is_sweep and line.startswith((b"+", b"-", b" "))
         is_in_file = any(map(line.__contains__, self.named_lines(word)))
-        return is_in_diff or is_in_file or self.is_hit(line) or self.is_listed(word, line)
+        return is_in_diff or is_in_file or self.is_hit(line) or self.is_listed(secret, line)
 
     def named_lines(self, word: bytes) -> list[bytes]:
         if word not in self.lines:
@@ -50,9 +53,10 @@ class Ordinary:
         paths = self.paths(name) if colon and self.survey.searches else []
         return any(os.path.isfile(path) and path not in self.sources for path in paths)
 
-    def is_listed(self, word: bytes, line: bytes) -> bool:
-        lists = "$" not in self.survey.command and bool(self.survey.programs & having("lists"))
-        return lists and b"=" not in line and any(map(files.status, self.paths(word)))
+    def is_listed(self, secret: Secret, line: bytes) -> bool:
+        is_set = b"=" in line or os.fsencode(secret.key).lower() in line.lower()
+        is_name = self.lists and not is_set and secret.key not in self.survey.command
+        return is_name and any(map(files.status, self.paths(os.fsencode(secret))))
 
     def paths(self, name: bytes) -> list[str]:
         folders = self.survey.folders + self.survey.named_folders

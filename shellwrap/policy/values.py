@@ -14,7 +14,7 @@ NAMED = 3  # a weak one whose key or file the command names: masked wherever it 
 
 MIN_WEAK, MIN_STRONG, MIN_RANDOM, MIN_PHRASE = 3, 8, 12, 20  # characters
 MAX_TYPED = 4_000  # characters of a command that are searched; the ledger keeps far fewer
-PASSWORD_WORDS = ("password", "passwd", "passphrase", "secret", "secrets", "mnemonic")
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "secret", "secrets", "mnemonic")
 SECRET_WORDS = (
     *PASSWORD_WORDS,
     *("key", "keys", "token", "tokens", "pass", "pwd", "pw", "credential", "credentials", "creds"),
@@ -22,11 +22,14 @@ SECRET_WORDS = (
 )
 SECRET_ENDINGS = (
     *PASSWORD_WORDS,
-    *("token", "pass", "pwd", "pw", "apikey", "accesskey", "appkey", "authkey", "licensekey"),
-    *("encryptionkey", "masterkey", "privatekey", "secretkey", "signingkey"),
+    *("token", "pass", "pwd", "pw", "key"),
 )
+QUALIFIED = ("_api_key_", "_pwd_", "b_pass_")  # a secret whatever follows, as in DB_PASS_REPLICA
 STAGES = ("prod", "production", "live", "staging", "stage", "qa", "dev", "test", "old", "new")
-FALSE_FRIENDS = ("askpass", "bypass", "compass", "oldpwd")
+FALSE_FRIENDS = (
+    *("askpass", "bypass", "compass", "oldpwd", "donkey", "hockey", "hotkey", "monkey", "pubkey"),
+    *("publickey", "turkey", "valkey"),
+)
 # A key that ends in one of these says something about a secret, as TOKEN_URL does.
 DESCRIPTIVE_WORDS = (
     *("algorithm", "audience", "backend", "dir", "domain", "email", "enabled", "endpoint", "env"),
@@ -36,6 +39,7 @@ DESCRIPTIVE_WORDS = (
     *("size", "field", "column", "policy", "format", "encoding", "rounds", "sock", "strategy"),
     *("storage", "store", "manager", "engine", "driver", "route", "page", "pattern", "regex"),
     *("required", "template", "subject", "table", "source", "location", "command", "lifetime"),
+    *("alg", "algo", "cipher", "scheme", "arn", "from"),
 )
 # With one of these a key names a secret only if its value looks random: MAX_TOKENS, CACHE_KEY.
 OTHER_SENSES = frozenset(
@@ -48,6 +52,7 @@ OTHER_SENSES = frozenset(
 PUBLIC_WORDS = (
     *("sha", "commit", "revision", "rev", "digest", "checksum", "version", "image", "tag"),
     *("host", "hostname", "domain", "model", "bucket", "branch", "release", "path", "dir", "file"),
+    *("ami", "arn", "class", "handler"),
 )
 PLACEHOLDERS = (
     *("admin", "changeit", "changeme", "default", "development", "disabled", "dummy", "example"),
@@ -179,6 +184,11 @@ def is_wordy(text: bytes) -> bool:
     return not (is_mixed or b"000000" in classes or b"cccccc" in text.translate(CONSONANTS))
 
 
+def is_identifier(value: str) -> bool:
+    words = value.translate(KEY_MARKS).split()
+    return len(words) > 1 and value.islower() and all(map(str.isalnum, words))
+
+
 def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     """None if it is no secret. With `by_look`, a random-looking value is one under any key."""
     if len(value) < MIN_WEAK or is_placeholder(value) or is_path(value):
@@ -186,16 +196,19 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     words = words_of(key)
     is_random = " " not in value and looks_random(value)
     if not names_secret(key):
-        is_public = bool(words) and words[-1] in PUBLIC_WORDS
+        is_public = "commit" in words or (bool(words) and words[-1] in PUBLIC_WORDS)
         return STRONG if by_look and is_random and not (is_public or is_made_up(value)) else None
     is_password = any(word.endswith(PASSWORD_WORDS) for word in words)
     last = next((word for word in reversed(words) if word not in STAGES), "")
-    is_certain = is_password or (is_secret_word(last) and OTHER_SENSES.isdisjoint(words))
+    is_meant = is_secret_word(last) or any(map(f"_{'_'.join(words)}_".__contains__, QUALIFIED))
+    is_certain = is_password or (is_meant and OTHER_SENSES.isdisjoint(words))
     plain = value.encode(errors="replace")
     if is_random or (len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)):
         return STRONG
     if not is_certain:
         return None
+    if last in ("auth", "id") and is_identifier(value):  # DB_AUTH=scram-sha-256
+        return WEAK
     mixes = any(map(str.isalpha, value)) and any(c.isdigit() or c in SYMBOLS for c in value)
     is_phrase = is_password and len(value) >= MIN_PHRASE
     return STRONG if (mixes and len(value) >= MIN_STRONG) or is_phrase else WEAK
@@ -262,18 +275,25 @@ def in_fields(key: str, value: str, is_secret: bool, by_look: bool) -> list[Secr
         name, _, rest = word.partition("=")
         if "://" in word:
             found += in_url(word, key, by_look=by_look)
-        elif word.endswith(("@tcp", "@unix")):  # Go's `user:password@tcp(host)/db`
+        elif is_login(word):
             found += in_url(f"://{word}", key, by_look=by_look)
         elif (
             rest.strip("=") and name.lstrip("-").replace(".", "_").replace("-", "_").isidentifier()
         ):
             found += judged(name, rest, key, by_look=by_look)
-        elif before.lower().rpartition("=")[2] in ("password", "bearer"):
+        elif before.lower().strip("-=:").rpartition("=")[2] in ("password", "bearer"):
             found += judged("password", word, key)
         elif word != value:
             members = judged(key if is_secret else "", word, key, by_look=by_look)
             found += [member for member in members if member.kind == STRONG]
     return found
+
+
+def is_login(word: str) -> bool:
+    """`user:password@host:port`, or Go's `user:password@tcp(host)`."""
+    login, _, host = word.rpartition("@")
+    port = host.partition(":")[2].partition("/")[0]
+    return ":" in login and (host in ("tcp", "unix") or (port.isdigit() and len(port) < 6))
 
 
 def in_json(text: str, by_look: bool) -> list[Secret]:

@@ -44,7 +44,7 @@ def holds_secret(path: str, data: bytes, rules: Rules, given: Iterable[str]) -> 
     survey = Survey("", rules, path=path)
     survey.only_reads = False  # a weak secret may have been masked in a program's output
     guard = Guard(survey, given, save=rules.config.is_cached)
-    guard.masker.finder.is_ordinary = lambda word, line: False
+    guard.masker.finder.is_ordinary = lambda secret, line: False
     return bool(guard.masker.finder.spans(data))
 
 

@@ -77,6 +77,11 @@ class Arguments:
                 return self.has("-n", "-p")
             case "cp":
                 return bool(self.operands) and self.operands[-1] in STANDARD_OUTPUT
+            case "pdftotext":
+                return self.operands[-1:] == ["-"]
+            case "sqlite3":
+                statements = " ".join(self.operands[1:]).lower()
+                return "select" in statements or ".dump" in statements
             case "cmp":
                 return self.has("-l", "-b")
             case "dd":
@@ -87,6 +92,8 @@ class Arguments:
     def files(self) -> list[str]:
         if self.program in ("tr", "tee", "envsubst"):
             return []
+        if self.program == "sqlite3":
+            return self.operands[:1]
         if self.program == "dd":
             return [word[3:] for word in self.operands if word.startswith("if=")]
         if (

@@ -32,7 +32,7 @@ TRAITS = {
     "diff": "prints diffs",
     "gh glab hg jj svn": "diffs",
     "git": "diffs sometimes",  # it prints a file only with certain arguments
-    "cp ruby": "sometimes",
+    "cp ruby sqlite3 pdftotext": "sometimes",
     "perl": "sometimes filters",
     "echo printf": "echoes",
     "cp mv ln install rsync tar unzip": "copies",

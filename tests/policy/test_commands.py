@@ -82,6 +82,7 @@ cd "$(git rev-parse --show-toplevel)" && cat .env
 for d in s*/; do (cd $d; cat *.txt); done
 show() { nl "$1" | head; }; show doc; show secrets/plan.txt
 python3 -m json.tool secrets/plan.txt
+sqlite3 -header secrets/plan.txt 'SELECT * FROM t'
 cat notes
 cat vault/plan.txt
 echo .env | xargs cat
@@ -295,3 +296,8 @@ def test_a_refusal_lists_the_keys_and_runs_nothing(repo, project):
     assert "\nAPI_KEY=[masked: API_KEY]\nEMPTY=\n" in text
     assert "No part of the command was run" in text
     assert not (project / "ran").exists()
+
+
+def test_the_lines_of_a_denied_file_that_a_script_names_are_masked(repo):
+    repo.write("src/show.py", "print(open('secrets/plan.txt').read(), 'and the rest')")
+    assert repo.run("python3 src/show.py")[1] == "[masked: plan.txt]\n" * 2 + " and the rest\n"

@@ -181,6 +181,7 @@ def test_a_weak_secret_is_masked_beside_its_key_or_when_asked_for(shop, command,
         "find . -name '*.yml' | xargs cat",
         "git init -q; git add compose.yml; sh -c true; git diff --cached",
         ". ./.env; ls; find bookstore/",
+        ". ./.env; echo $HOME; ls",
         "python3 -c 'print(\"the bookstore\")'",
     ],
 )
@@ -360,3 +361,50 @@ def test_a_stage_after_the_key_or_a_wallet_s_phrase_is_a_secret_too(work, line):
     work.write(".env", line)
     key = line.partition("=")[0]
     assert work.run(f"source .env; echo ${key}")[1] == f"[masked: {key}]\n"
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["| DB_PASS | %s |", "DB_PASS is %s", '"name": "DB_PASS",\n "value": "%s"', "db-pass -> %s"],
+)
+def test_a_weak_secret_is_masked_however_it_is_set_beside_its_key(work, form):
+    work.write(".env", "DB_PASS=walrus\n")
+    work.write("job", f"echo '{form % 'walrus'}'; echo DB_PASS=; echo DB_NAME=walrus")
+    assert work.run("sh job")[1] == f"{form % '[masked: DB_PASS]'}\nDB_PASS=\nDB_NAME=walrus\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "secret"),
+    [
+        ("# the old key was %s.", OLD),
+        ("A=1 # was %s", OLD),
+        ("HTTPS_PROXY=bob:%s@proxy:8080", "Winter2024"),
+        ("ARGS=--verbose --password %s", "Winter2024"),
+        ('JAAS=\'Plain required user="a" password="%s";\'', "Winter2024"),
+        ("JWTKEY=%s", "bluewhale"),
+        ("DB_PASS_REPLICA=%s", "tiger77"),
+        ("API_KEY_MAPS=%s", "blue99whale"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-be"])
+def test_these_hold_a_secret_too(work, line, secret, encoding):
+    work.write(".env", f"\ufeff{line % secret}\r\n".encode(encoding))
+    work.write("text", line % secret)
+    work.write("job", "cat text")
+    assert secret not in work.run("sh job")[1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "DB_AUTH=scram-sha-256",
+        "SECRET_CIPHER=aes-256-gcm",
+        "PASSWORD_RESET_FROM=no-reply@shop.test",
+        "COMMIT_HASH=9b2f1c7e4a0d83b65f1e2c9a7d4b0e6f3a8c5d12",
+        "IMAGE=node:20-alpine@sha256:9b2f",
+    ],
+)
+def test_a_setting_s_value_stays_in_source(work, line):
+    work.write(".env", line)
+    work.write("a.txt", line)
+    assert work.run("cat a.txt") == (0, line)

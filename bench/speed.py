@@ -40,6 +40,7 @@ SHORT_COMMANDS = {
     "loop": 'git status --short; for f in src/part0/*1.py; do head -1 "$f"; done',
     "parsed first": "git status --short; grep -c API_KEY .env",
 }
+TERMINAL = {"TERM": "xterm-256color"}  # without it, a command gets a pipe
 THREAD = "01900000-0000-7000-8000-000000000000"  # a Codex thread that began on 10 June 2024
 DRAIN = """import os, sys, tty
 ours, theirs = os.openpty()
@@ -144,7 +145,7 @@ def short(rounds: int) -> Rows:
     hook = shlex.join([str(claude.launcher()), edits.guarded("hook", "claude call")])
     columns = {}
     for kind, command in SHORT_COMMANDS.items():
-        env = {"TERM": "xterm-256color"} if kind == "on a PTY" else {}
+        env = TERMINAL if kind == "on a PTY" else {}
         tasks = contenders(command, **env) | routes(command, **env)
         prefixed = command.replace("git", "shellwrap git")
         tasks["prefix"] = partial(run, "bash", "-c", prefixed, SHELLWRAP_SESSION="s", **env)
@@ -178,7 +179,7 @@ def log_of(size: int) -> Path:
 
 
 def keeps_rare_lines(*argv: object) -> None:
-    shown = run(*argv)
+    shown = run(*argv, **TERMINAL)
     if not all(line in shown for line in [*inputs.RARE, "shellwrap recall"]):
         sys.exit(f"{argv} lost a rare line or stored nothing:\n{shown}")
 
@@ -187,13 +188,12 @@ def logs(rounds: int) -> Rows:
     yield ["Service log, ms", "shape", "rtk log", "speed-up", "on a PTY", "only draining", "ratio"]
     for size in (MB // 10, 10 * MB, 100 * MB):
         log = log_of(size)
-        service = inputs.write(Path.home() / "serve", f"#!/bin/sh\ncat {shlex.quote(str(log))}\n")
-        service.chmod(0o755)
+        service = ["dd", "bs=128k", "status=none", f"if={log}"]  # a script would get a pipe
         tasks = {
             "shape": partial(keeps_rare_lines, "shellwrap", "shape", log),
             "rtk": partial(run, "rtk", "log", log),
-            "pty": partial(keeps_rare_lines, "shellwrap", service),
-            "drain": partial(run, sys.executable, "-c", DRAIN, service),
+            "pty": partial(keeps_rare_lines, "shellwrap", *service),
+            "drain": partial(run, sys.executable, "-c", DRAIN, shlex.join(service)),
         }
         ours, rtk, pty, drain = race(tasks, rounds // 10 + 1).values()
         yield [
@@ -210,7 +210,7 @@ def logs(rounds: int) -> Rows:
 def peak(source: str, *argv: object) -> float:
     """Megabytes, measured by a small parent: a child's peak starts from its parent's."""
     measured = shlex.join(map(str, [sys.executable, "-S", "-c", PEAK, *argv]))
-    return int(run("sh", "-c", f"{source} | {measured}").split()[-1]) * 1024 / MB
+    return int(run("sh", "-c", f"{source} | {measured}", **TERMINAL).split()[-1]) * 1024 / MB
 
 
 def memory(_rounds: int) -> Rows:

@@ -98,7 +98,9 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
     survey, is_stored = check.survey_of(request), is_put_away(request.reader)
     if refusal := check.refusal(request, survey, is_stored):
         return give(refusal, request, survey, write_stderr)
-    streams, copies = ((), None) if environment.is_nested() else guarded(argv, request.reader)
+    streams, copies = (
+        ((), None) if environment.is_nested() else guarded(argv, request.reader, survey)
+    )
     if timeout is None and not streams and not survey.confinement:
         return replace_with(argv)
     is_apart = streams == (1, 2) and not os.path.sameopenfile(1, 2)
@@ -111,7 +113,9 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
     return run.stand_in_with_errors_aside(child) if is_apart else run.stand_in(child)
 
 
-def guarded(argv: Sequence[str], reader: Reader) -> tuple[tuple[int, ...], Copies | None]:
+def guarded(
+    argv: Sequence[str], reader: Reader, survey: Survey
+) -> tuple[tuple[int, ...], Copies | None]:
     """The streams that reach the agent, directly or through plain filters, and a search's hits;
     and the files of a tee on the way."""
     from shellwrap.runner import filters, tee
@@ -119,8 +123,9 @@ def guarded(argv: Sequence[str], reader: Reader) -> tuple[tuple[int, ...], Copie
 
     later = filters.next_in_pipeline()
     copies = tee.take_over(later, reader) if later else None
-    is_search = is_sweep(argv) and not is_put_away(reader)
-    is_shown = bool(copies) or is_search or filters.leads_to_agent(later, reader)
+    is_shown = bool(copies) or filters.leads_to_agent(later, reader)
+    if not is_shown and is_sweep(argv) and not is_put_away(reader):
+        is_shown, survey.feeds_program = True, not os.path.isfile("/dev/stdout")
     if os.path.sameopenfile(1, 2) and not copies:
         return (1, 2) * is_shown, None
     is_persons = os.isatty(2) and not reader.is_agent

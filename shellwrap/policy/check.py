@@ -115,7 +115,8 @@ def may_sweep(found: Survey) -> bool:
         is_asked = any(word.startswith(PATCH_OPTIONS) for word in step)
         is_brief = found.steps and any(word in SUMMARY_OPTIONS or ":" in word[1:] for word in step)
         is_patch = is_asked or (("diff" in step or "show" in step) and not is_brief)
-        if "grep" in step or (is_patch and ("log" in step or is_filtered or is_odd)):
+        is_looped = "show" in step and (":$" in command or ":{}" in command)
+        if "grep" in step or is_looped or (is_patch and ("log" in step or is_filtered or is_odd)):
             return True
     is_odd |= found.has_flag("hIpzy") or not programs.isdisjoint(("ag", "ack", "ugrep"))
     is_odd |= "diff" in programs and (found.has_flag("cCen") or "--context" in command)

@@ -22,6 +22,7 @@ MAX_TRIED = 20  # files of a sweep, on which its filters are tried
 GIVE_UP = ("awk", "sort", "paste", "yq")  # at the first file that they can't open
 GIT_STAGES = ("add", "commit", "stash")
 NAME_IN_PATH = re.compile(r"[/.]\$|[/.](\{\}|%)|(\$\w+|\}|%)[/.*]")  # `dir/{}`, `$name.csv`
+BY_NAME = "Name the files that it may read."
 NARROW = "Name a smaller folder or range, or search with file names shown."
 
 
@@ -113,9 +114,7 @@ def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
     if not verdicts[0].is_users:
         return wording.refusal(verdicts[0], os.path.relpath(verdicts[0].path, rules.cwd))
     call = sweep.listers[0][0] if sweep.listers else sweep.call
-    advice = (
-        "Name the files that it may read." if known is None else exclusion(call, verdicts, reads)
-    )
+    advice = BY_NAME if known is None else exclusion(call, verdicts, reads)
     return wording.sweep_refusal(verdicts[0], rules.cwd, advice)
 
 
@@ -153,7 +152,8 @@ def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:
         advice = (
             f"Run it with no filter or format option. Or: {exclusion(sweep.call, users, reads)}"
         )
-        return wording.sweep_refusal(users[0], rules.cwd, advice)
+        is_patch = Arguments(sweep.call).git_prints_text()
+        return wording.sweep_refusal(users[0], rules.cwd, advice if is_patch else BY_NAME)
     denied = {path for path, it in verdicts.items() if not it.is_users or files.is_dotenv(path)}
     old = {name: path for path, names in versions if path in denied for name in names}
     if len(old) > MAX_VERSIONS and not sweep.is_traced:

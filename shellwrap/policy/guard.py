@@ -90,7 +90,7 @@ class Guard:
             data = stage.feed(data) + stage.flush()
         data, self.line = self.hide(self.line + data), b""
         if self.attribution:
-            data += self.masker.feed(self.attribution.flush())
+            data += self.masked(self.attribution.flush())
         confinement = self.survey.confinement
         return data + self.masker.flush() + (confinement.finish() if confinement else b"")
 
@@ -101,7 +101,10 @@ class Guard:
             from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
 
             self.attribution = Attribution(self.survey)
-        return self.masker.feed(self.attribution.feed(data) if self.attribution else data)
+        return self.masked(self.attribution.feed(data) if self.attribution else data)
+
+    def masked(self, data: bytes) -> bytes:
+        return data if self.survey.feeds_program else self.masker.feed(data)
 
     def mask(self, text: str) -> str:
         """For a complete text."""

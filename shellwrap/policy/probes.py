@@ -56,7 +56,7 @@ def words_of(call: Call, reads: Reads) -> list[str] | None:
 def listed(calls: list[Call], reads: Reads) -> list[str] | None:
     """The paths that a pipeline prints, up to its first step that is no plain filter."""
     first, data = calls[0], b""
-    if first.program not in LISTERS and Arguments(first).git_action() not in GIT_LISTS:
+    if first.program not in LISTERS and not is_git_list(first):
         return None
     for call in calls:
         words = words_of(call, reads) if call is first or call.program in NAME_FILTERS else None
@@ -70,6 +70,12 @@ def listed(calls: list[Call], reads: Reads) -> list[str] | None:
             return None
         data = found
     return paths_in(data, reads.folder(first), split_words=first.program in ("echo", "printf"))
+
+
+def is_git_list(call: Call) -> bool:
+    arguments = Arguments(call)
+    is_changes = arguments.git_action() == "diff" and arguments.has("--name-only")
+    return is_changes or arguments.git_action() in GIT_LISTS
 
 
 def acts(call: Call, word: str) -> bool:

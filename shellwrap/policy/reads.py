@@ -17,6 +17,7 @@ from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 100_000  # names that the globs of one command are followed to
 ODD_DIFFS = ("-y", "--side-by-side", "-e", "-n", "-D", "-c", "-C", "--context")
+SWITCHES = {"checkout", "switch"}
 ECHOES, LISTERS = having("echoes"), having("lists")
 
 Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct
@@ -39,6 +40,7 @@ class Reads:
         self.globs: dict[tuple[str, str], list[str]] = {}
         programs = {pipeline.calls[0].program for pipeline in pipelines}
         self.makes_folders = not programs <= {"cd", *PRINTERS, *ECHOES}  # else a `cd` may just fail
+        self.switches = any(it.program == "git" and SWITCHES & {*it.words} for it in self.calls())
         self.feeders: dict[Call | None, list[Pipeline]] = {}
         for pipeline in pipelines:
             self.feeders.setdefault(pipeline.feeds, []).append(pipeline)
@@ -158,14 +160,16 @@ class Reads:
 
     def existing(self, call: Call, words: list[str]) -> Iterator[Read]:
         """A missing file is left to the program to report, so that absent never reads as hidden.
-        In a folder that only the running shell will know, the name has to decide."""
+        In a folder or a checkout that only the running shell will know, the name has to decide."""
         is_lost = "$" in self.folder(call) or not self.rules.on_disk
         for read in self.expand(call, words):
             if is_lost or "$" in read.name or "`" in read.name:
                 for path in (read.path, self.from_root(read.name)):
                     if self.rules.denial(self.rules.absolute(path)):
                         yield Read(read.name, path, call)
-            elif os.path.isfile(read.path) and not read.path.startswith("/dev/fd/"):
+            elif os.path.isfile(read.path):
+                yield from [read] * (not read.path.startswith("/dev/fd/"))
+            elif self.switches and self.rules.denial(self.rules.absolute(read.path)):
                 yield read
 
     def from_root(self, name: str) -> str:

@@ -56,6 +56,7 @@ class Survey:
         self.indexed: tuple[list[str], bool] | None = None
         self.old_secrets: list[Secret] = []  # from git's history, once the check has looked
         self.confinement: Confinement | None = None  # likewise
+        self.feeds_program = False  # which must get no mask, though it loses forbidden lines
         unheard = command.replace("> /dev/null", "").replace(">/dev/null", "")
         self.writes = ">" in unheard.replace(">&", "") or "tee" in self.programs
         self.only_reads = self.shows_only_files() if command else bool(is_search or path)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 from collections.abc import Iterator
 
 from shellwrap.policy.reads import ECHOES, Reads, is_traced
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.programs import INTERPRETERS
+
+OPEN_PART = re.compile(r"[$`]|\{\}")  # of a word, which only the running shell will know
 
 
 class Sweep:
@@ -37,12 +40,14 @@ def sweeps_in(reads: Reads) -> Iterator[Sweep]:
                 is_history = arguments.git_action() in ("log", "grep")
                 if arguments.git_prints_text() and (is_history or not traced):
                     yield Sweep(calls, [], [], traced)
+                elif any(OPEN_PART.match(name) for name, _ in arguments.git_files(piped=False)):
+                    yield Sweep(calls, [], [])  # as `git show HEAD:$name`
             elif call.program in ECHOES:
                 continue
             elif (listers := reads.listers(call, before)) or call.batch:
-                if not (traced and arguments.has("-H", "--with-filename")):
-                    roots = [root for lister in listers for root in roots_of(lister[0], reads)]
-                    yield Sweep(calls, roots or [reads.rules.project], listers)
+                roots = batch_roots(call, listers, reads)
+                if roots and not (traced and arguments.has("-H", "--with-filename")):
+                    yield Sweep(calls, roots, listers)
             elif arguments.is_recursive() and not traced and (arguments.files() or not before):
                 yield Sweep(calls, roots_of(call, reads), [])
 
@@ -61,6 +66,15 @@ def shown_later(reads: Reads) -> Iterator[Pipeline]:
         for index, call in enumerate(it.calls if it.shown else ()):
             if call.program in INTERPRETERS and Arguments(call).has("-c", "-e") and not call.batch:
                 yield Pipeline(it.calls[:index])
+
+
+def batch_roots(call: Call, listers: list[list[Call]], reads: Reads) -> list[str]:
+    """The folders of the files that a call is given. `src/$name` and `src/{}` keep to one."""
+    names = [name for name in Arguments(call).files() if OPEN_PART.search(name)]
+    starts = [os.path.dirname(OPEN_PART.split(name)[0]) for name in names]
+    if all(starts) and (not call.batch or "{}" in " ".join(call.words)):
+        return [read.path for read in reads.expand(call, starts)]
+    return [root for it in listers for root in roots_of(it[0], reads)] or [reads.rules.project]
 
 
 def roots_of(call: Call, reads: Reads) -> list[str]:

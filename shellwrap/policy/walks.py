@@ -80,7 +80,7 @@ def forbidden_under(roots: Iterable[str], rules: Rules) -> dict[str, Verdict]:
     found: dict[str, Verdict] = {}
     pending, seen = [rules.real(root) for root in roots], set[str]()
     for root in pending:
-        if not seen.isdisjoint(ancestors(root)):
+        if not seen.isdisjoint(ancestors(root)) or within(root, "/proc"):
             continue
         seen.add(root)
         found |= {it.path: it for it in forbidden_among([root], rules)}

@@ -83,6 +83,7 @@ for d in s*/; do (cd $d; cat *.txt); done
 show() { nl "$1" | head; }; show doc; show secrets/plan.txt
 python3 -m json.tool secrets/plan.txt
 sqlite3 -header secrets/plan.txt 'SELECT * FROM t'
+git checkout -qf HEAD~; cat .env.old; git checkout -q -
 cat notes
 cat vault/plan.txt
 echo .env | xargs cat

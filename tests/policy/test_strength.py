@@ -227,6 +227,7 @@ def test_under_the_prefix_what_reaches_the_agent_is_masked(work, line):
         "shellwrap sh job | sed -n 's/K/K/wcopy'",
         "shellwrap sh job | uniq - copy",
         "shellwrap sh job | sort -o copy",
+        "cp .env conf; shellwrap grep -r KEY conf | sort > copy",
         "shellwrap sh job | awk '{print > \"copy\"}'",
         "x=$(shellwrap sh job | tail); echo $x > copy",
         "shellwrap sh job | tail | while read x; do echo $x > copy; done",

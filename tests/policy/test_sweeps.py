@@ -31,6 +31,7 @@ grep -r pay hr src | while IFS=: read -r name line; do echo "$line"; done
 hits=$(grep -rh pay hr src); echo "$hits"
 diff -rN src hr | grep pay
 for d in $(ls); do cat $d/*.csv; done
+git ls-files '*.csv' | xargs -I{} cat ./{}
 find hr src -maxdepth 0 | xargs grep -rh pay
 grep -r pay hr src | grep -o ',.*'
 grep -rho ',.*' . --include='*.csv'
@@ -51,6 +52,7 @@ git show --relative=hr
 git grep --heading pay
 git diff-tree -p --root HEAD | grep pay
 git grep -h pay
+git ls-files | while read f; do git show HEAD:$f; done
 git grep pay HEAD | cut -d, -f2
 git grep -h pay $(git rev-list --all)
 echo pay,hidden-2 >> hr/staff.csv; git add -A; git diff --cached | grep '^[ +]'
@@ -107,6 +109,9 @@ def test_the_exclusion_that_a_refusal_names_lets_the_sweep_run(ruled, command, m
         "grep -rh pay src | sort",
         "git log -p -- src | grep pay",
         "grep -r pay . | wc -l",
+        "expr 1; ls src | while read f; do head -1 src/$f; done; ls src | xargs -I{} cat src/{}",
+        "expr 1; seq 2 | xargs -I{} sed -n {}p src/sample.csv",
+        "expr 1; git diff --name-only | xargs -r cat",
         "find . -name 'sample.*' | xargs cat 2>/dev/null",
         "find . -name '*.csv' | xargs cat > $TMPDIR/all; wc -l < $TMPDIR/all",
         "python3 -c \"print(len(open('hr/staff.csv').read()))\"; grep -rh pay src",

@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections import Counter
 
 from shellwrap import lazy
+from shellwrap.shaping.comparisons import Comparison, is_change
 from shellwrap.shaping.forms import PLACE, Forms
 from shellwrap.shaping.lines import Why
-from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.marks import ATTACHED, Mark
 from shellwrap.shaping.rows import Row
 from shellwrap.shaping.titles import ENDS_A_TEST
 from shellwrap.shaping.volatile import steady
 
 LEADS = (Mark.TITLE, Mark.ERROR, Mark.MESSAGE, Mark.FINDING, Mark.WARNING, Mark.REMARK)
 ALARMS = (Mark.ERROR, Mark.FINDING, Mark.TROUBLE)
-ATTACHED = (Mark.FUNCTION, Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
 POSITION = lazy.pattern(r"^\s*\d+:\d+|\bline \d+")
-CHANGE = lazy.pattern(r"\s*[-+](?: +\S|[^\s+-])")
+VAGUE = lazy.pattern(
+    r"(?i)(?:\W|\d|(?:assert|fail|expect)\w*+|error|true|false|none|null|is|was|to|be|not)*+"
+)
 MESSAGE_LINES = 3
 MOST_ALIKE = 40  # single lines of one form that are looked at; further ones are only counted
 REACH = 12  # lines after a lead, within which its message or its stack starts
@@ -32,13 +34,14 @@ class Block:
         self.is_warning = self.lead.mark in (Mark.WARNING, Mark.REMARK)
         self.has_body = any(row.mark is not Mark.BLANK for row in rows[1:])
         self.message = message_of(rows, forms)
-        hunk = next((at for at, row in enumerate(rows) if row.body.lstrip()[:3] == "@@ "), 0)
-        signed = [row for row in rows[hunk + 1 :] if is_change(row)]
-        margin = min((row.indent for row in signed), default=0)  # a deeper sign is a value's own
-        self.changes = [row for row in signed if row.indent == margin]
-        said = "\n".join(row.body for row in self.message + self.changes[:4]) or self.lead.said
+        first = self.message[0].body if self.message else self.lead.said
+        self.compared = Comparison(rows, first, forms)
+        told = dict.fromkeys(self.message + self.compared.firsts)
+        said = "\n".join(row.body for row in told) or self.lead.said
         self.said = " ".join(placeless(steady(said)).split())  # the exact message
+        self.is_vague = bool(VAGUE.fullmatch(self.said))
         self.frames = frames_of(rows, self.message, forms)
+        self.is_told = bool(self.has_body or self.frames or self.lead.said or not self.is_test)
         self.rules = () if self.is_test else rules_of(rows, forms)
 
 
@@ -132,10 +135,6 @@ def placeless(text: str) -> str:
     return POSITION.sub("", PLACE.sub("", text))
 
 
-def is_change(row: Row) -> bool:
-    return row.mark not in ATTACHED and row.mark is not Mark.BLANK and bool(CHANGE.match(row.body))
-
-
 def message_of(rows: list[Row], forms: Forms) -> list[Row]:
     """The first rows that say what went wrong, as opposed to where."""
     said = [row for row in rows if row.mark is Mark.MESSAGE and row.body]
@@ -145,8 +144,10 @@ def message_of(rows: list[Row], forms: Forms) -> list[Row]:
     said = [row for row in said if row.mark is not Mark.PROGRESS and not forms["trace"](row.body)]
     if rows[0].mark is Mark.TITLE:
         said = said[1 + rows[0].name_lines :]
-        alarms = (at for at, row in enumerate(said) if row.mark in ALARMS)
-        first = next((at for at in alarms if at < REACH or said[at].mark is Mark.ERROR), 0)
+        alarms = [at for at, row in enumerate(said[:REACH]) if row.mark in ALARMS]
+        errors = [at for at, row in enumerate(said) if row.mark is Mark.ERROR]
+        is_traced = any(forms["trace"](row.body) for row in rows[:REACH])  # so it comes last
+        first = next(iter(errors + alarms if is_traced else alarms + errors), 0)
         return said[first : first + MESSAGE_LINES]
     return said[: MESSAGE_LINES if rows[0].body.endswith((":", "{")) else 1]
 

@@ -6,58 +6,67 @@ import re
 from collections import Counter
 
 from shellwrap import lazy
-from shellwrap.shaping import causes, excerpts, weights
+from shellwrap.shaping import excerpts, weights
 from shellwrap.shaping.blocks import Block
-from shellwrap.shaping.causes import Cause
+from shellwrap.shaping.causes import Cause, Causes, origin_of
 from shellwrap.shaping.lines import Line, Why
 from shellwrap.shaping.marks import Mark
+from shellwrap.shaping.recaps import without_recaps
 from shellwrap.shaping.rows import place_of
 
 MOST_RULES = 30
+CASE = lazy.pattern(r"(?<=\w)\[.*")
+SCOPE = lazy.pattern(r".*(?=:\d+$)|[^\[(]* [>›] |[\w./\\:-]*(?:::|#|\.(?=\w+(?:[ \[]|$)))")
 CALLER = lazy.pattern(r".*0x\w+:?(?: in)? |^\s*at ")
 
 
 def select(blocks: list[Block], budget: int, failed: bool, has_tests: bool) -> None:
     """Warnings are the point only where nothing else is."""
-    found = causes.group(blocks)
-    errors = [cause for cause in found if not cause[0].is_warning]
-    warnings = [cause for cause in found if cause[0].is_warning]
-    left = budget - show_causes(
-        errors, budget, failed and not has_tests and sum(map(len, errors)) <= weights.FEW_FINDINGS
-    )
-    is_linted = any(cause[0].rules for cause in warnings)
+    blocks = without_recaps(blocks)
+    errors = [block for block in blocks if not block.is_warning]
+    warnings = [block for block in blocks if block.is_warning]
+    is_each_wanted = failed and not has_tests and len(errors) <= weights.FEW_FINDINGS
+    left = budget - show_causes(errors, budget, is_each_wanted)
+    is_linted = any(block.rules for block in warnings)
     aside = min(budget, weights.SIDE_WARNINGS * (1 + is_linted))
     show_causes(warnings, aside if errors or has_tests else left, is_each_wanted=False)
 
 
-def show_causes(found: list[Cause], budget: int, is_each_wanted: bool) -> int:
+def show_causes(blocks: list[Block], budget: int, is_each_wanted: bool) -> int:
     """`is_each_wanted` if every message names something else to fix. Returns the tokens spent."""
-    bodies = sum(cause[0].has_body for cause in found) or 1
+    found = Causes(blocks)
+    bodies = len({origin_of(block) for block in blocks[:100] if block.has_body}) or 1
     allowance = min(max(budget // bodies, weights.ONE_CAUSE), weights.LONE_CAUSE, budget)
     width = weights.WIDE_LINE if budget >= weights.SIDE_WARNINGS else weights.GIST_LINE // 2
-    spent, turns = 0, Counter[Block]()
-    for block, cause, novelty in causes.most_distinct_first(found):
-        is_example = block is cause[0]
-        turns[cause[0]] += not is_example
-        least = 0 if block.lead.mark is Mark.ERROR and block.frames else weights.OTHER_VALUES
-        is_news = novelty > least and turns[cause[0]] <= weights.MOST_OTHER_VALUES
-        if spent > budget * (2 if is_example and block.rules else 1):  # each rule gets its line
-            continue
-        if is_example and spent <= budget * weights.FULL_CAUSES:
+    spent = 0
+    for turn, (block, likeness) in enumerate(found.most_distinct()):
+        is_new_rule = bool(block.rules) and likeness < weights.ALIKE  # each gets its line
+        if spent > budget * (1 + is_new_rule) or not (
+            is_each_wanted or is_news(block, likeness, turn)
+        ):
+            break
+        is_one_of_many = bool(block.rules) and len(blocks) > weights.FEW_FINDINGS
+        has_room = spent <= budget * weights.FULL_CAUSES
+        if has_room and likeness < weights.NEW_CAUSE and not is_one_of_many:
             spent += excerpts.show(excerpts.in_full(block, allowance), block, width)
-        elif is_example or is_each_wanted or is_news:
+        else:
             spent += excerpts.show(excerpts.gist(block), block, weights.GIST_LINE)
-        spent += is_example * min(len(cause) - 1, weights.CROWD) * 5  # for the list of the others
-    shown = [cause for cause in found if cause[0].lead.line.shown is not None]
+        spent += weights.LIST_OF_OTHERS
+    shown, others = found.gathered()
     for cause in shown:
-        is_bare = cause[0].is_test and not cause[0].has_body  # so the names are all there is
         room = weights.NAMES if len(shown) <= weights.CROWD else weights.PLACES
-        count_alike(cause, weights.LAST_NAMES if is_bare else room)
-    others = [block for cause in found if cause not in shown for block in cause]
+        count_alike(cause, room if cause[0].is_told else weights.LAST_NAMES)
     if shown and (others := [block for block in others if block.lead.line.shown is None]):
         count = f"{len(others)} other {unit_of(others[0], len(others))}"
-        add_note(last_shown(shown[-1][0]), count + names_of(others, weights.LAST_NAMES))
+        last = max(shown, key=lambda cause: cause[0].lead.line.number)[0]
+        add_note(last_shown(last), count + names_of(others, last, weights.LAST_NAMES))
     return spent
+
+
+def is_news(block: Block, likeness: float, turn: int) -> bool:
+    """While few are shown, even a slight chance of another cause is worth a few lines."""
+    limit = max(weights.SAME_CAUSE - turn * weights.LIKENESS_STEP, weights.LIKELY_CAUSE)
+    return likeness < (weights.ALIKE if block.lead.mark is Mark.WARNING else limit)
 
 
 def count_alike(cause: Cause, room: int) -> None:
@@ -71,7 +80,7 @@ def count_alike(cause: Cause, room: int) -> None:
         if row.line.reason is Why.DETAIL:
             row.line.reason = Why.SAME_CAUSE
     if count := len(others) + sum(block.lead.line.alike - 1 for block in cause):
-        names = names_of(others, min(room, weights.PLACES) if example.is_warning else room)
+        names = names_of(others, example, min(room, weights.PLACES) if example.is_warning else room)
         add_note(last_shown(example), f"{count} more {unit_of(example, count)} like this{names}")
 
 
@@ -96,24 +105,29 @@ def add_note(line: Line, note: str) -> None:
     line.note = f"{line.note}; {note}" if line.note else note
 
 
-def names_of(blocks: list[Block], room: int) -> str:
-    """A compact list of tests or places: a test's cases are counted, and a file is named once."""
+def names_of(blocks: list[Block], example: Block, room: int) -> str:
+    """A compact list of tests or places: a test's cases are counted, and a file, class or group is
+    named only where it changes."""
     labels = [label_of(block) for block in blocks[:1000]]
-    stems = [re.sub(r"(?<=\w)\[.*", "[…]", label) for label in labels]
+    stems = [CASE.sub("", label) for label in labels]
     cases = Counter(stems)
-    listed, last_file = [], ""
+    listed, last_scope = [], scope_of(label_of(example)) * example.is_test
     for label in dict.fromkeys(
         f"{stem} ×{cases[stem]}" if cases[stem] > 2 and blocks[0].is_test else label
         for label, stem in zip(labels, stems, strict=True)
         if label
     ):
-        file, _, number = label.rpartition(":")
-        short = f":{number}" if file and file == last_file and number.isdigit() else label
-        last_file, room = file, room - len(short) - 2
+        scope = scope_of(label)
+        short = label[len(scope) :] if scope == last_scope else label
+        last_scope, room = scope, room - len(short) - 2
         listed.append(short if room > 0 else "…")
         if room <= 0:
             break
     return f": {', '.join(listed)}" if listed else ""
+
+
+def scope_of(label: str) -> str:
+    return found[0] if (found := SCOPE.match(label)) else ""
 
 
 def label_of(block: Block) -> str:

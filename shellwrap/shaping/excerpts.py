@@ -11,7 +11,6 @@ from shellwrap.shaping.lines import MARKER_TOKENS, ROUTINE, Why, Worth, shown_si
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row, size_of
 
-GIST_CHANGES = 4
 INNER_FRAMES, OUTER_FRAMES = 5, 2
 BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 
@@ -19,7 +18,7 @@ BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 def gist(block: Block) -> list[Row]:
     """The name, the message, the first differing values and the place."""
     heading = [block.heading] if block.heading else []
-    values = block.changes[:GIST_CHANGES] if block.is_test else []
+    values = block.compared.firsts if block.is_test else []
     fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:]
     fault = fault if block.is_test and not values else []
     named = block.rows[1 : 1 + block.lead.name_lines]
@@ -67,7 +66,7 @@ def by_importance(block: Block) -> Iterator[Row]:
     for at, row in enumerate(rows):
         if row in frames:
             yield from [rows[at - 1], row] if rows[at - 1].mark is Mark.FUNCTION else [row]
-    changes = set(block.changes)
+    changes = set(block.compared.rows)
     changed = [at for at, row in enumerate(rows) if row in changes]
     for at in changed:
         yield from keys_above(rows, at)
@@ -78,8 +77,15 @@ def by_importance(block: Block) -> Iterator[Row]:
     yield from (row for row in said if start <= row.line.number > end and not is_context(row, end))
     before = [row for row in said if row.line.number < start and row.body]
     yield from before[:BEFORE_MESSAGE] + before[-BEFORE_MESSAGE:]
-    for at in faults[::-1] or [BESIDE_FAULT]:
-        yield from rows[max(at - BESIDE_FAULT, 0) : at + BESIDE_FAULT + 1]
+    for at in faults[::-1]:
+        yield from rows[start_of_scope(rows, at) : at + BESIDE_FAULT + 1]
+    yield from () if faults else rows[: 2 * BESIDE_FAULT + 1]
+
+
+def start_of_scope(rows: list[Row], at: int) -> int:
+    """A few lines above a fault, but none above the line that opens its function or block."""
+    reach, depth = range(at - 1, max(at - BESIDE_FAULT, 0) - 1, -1), depth_of(rows[at])
+    return next((up for up in reach if 0 < rows[up].indent < depth), reach.stop + 1)
 
 
 def is_context(row: Row, last_change: int) -> bool:
@@ -91,6 +97,8 @@ def keys_above(rows: list[Row], at: int) -> Iterator[Row]:
     """The lines that open the structures in which a changed value stands."""
     depth = depth_of(rows[at])
     for row in reversed(rows[max(at - 400, 1) : at]):
+        if row.mark in (Mark.SOURCE, Mark.POINTED):
+            return
         if row.body.endswith(("{", "[", "(")) and depth_of(row) < depth:
             depth = depth_of(row)
             if any(map(str.isalpha, row.body)):
@@ -98,7 +106,7 @@ def keys_above(rows: list[Row], at: int) -> Iterator[Row]:
 
 
 def depth_of(row: Row) -> int:
-    return len(row.body) - len(row.body.lstrip(" +-"))
+    return len(row.body) - len(row.body.lstrip(" +->"))
 
 
 def show(rows: list[Row], block: Block, width: int) -> int:

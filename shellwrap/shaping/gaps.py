@@ -21,6 +21,7 @@ def gaps_in(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def close_small_gaps(lines: list[Line], is_tight: bool = False) -> None:
+    above = {line.number + 1: line for line in lines if line.note}
     for gap in list(gaps_in(lines)):
         if any(line.reason is Why.SKIPPED or line.note for line in gap):
             continue
@@ -30,6 +31,9 @@ def close_small_gaps(lines: list[Line], is_tight: bool = False) -> None:
         is_short = len(worded) < weights.LEAST_GAP and not is_routine and cost < weights.COSTLY_GAP
         is_cheap = cost < weights.LEAST_ROUTINE_GAP * (2 if len(gap) == 1 else 1)
         if (is_cheap or (is_short and not is_tight)) and len(gap) <= 4 * weights.LEAST_GAP:
+            own = [line for line in worded if line.reason is Why.DETAIL]
+            if own and (noted := above.get(gap[0].number)):  # a count follows all of its example
+                own[-1].note, noted.note = noted.note, ""
             keep_all(gap, Why.SMALL_GAP)
 
 

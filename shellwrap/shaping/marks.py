@@ -33,6 +33,7 @@ class Mark(Enum):
     __hash__ = object.__hash__  # an enum's own is written in Python, and every line needs it
 
 
+ATTACHED = (Mark.FUNCTION, Mark.FRAME, Mark.LIBRARY, Mark.SOURCE, Mark.POINTED, Mark.NOTE)
 LONGEST = 400  # characters of a line that patterns see, which bounds their time
 
 READY = lazy.pattern(

@@ -93,7 +93,7 @@ def task_labels(bodies: list[str], forms: Forms) -> set[str]:
     counts, bare = Counter[str](), set[str]()
     for body, count in Counter(bodies).items():
         if found := TASK_LABEL.match(body):
-            counts[found[0].rstrip()] += count
+            counts[found[0].rstrip()] += count * (found.end() < len(body))
             bare.update([found[0].rstrip()] if body[found.end() :][:1] in ("", " ") else ())
     common = {label for label in bare if counts[label] >= weights.CROWD}
     return {label for label in common if marks.mark(label, forms) in (Mark.PLAIN, Mark.PROGRESS)}

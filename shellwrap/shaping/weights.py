@@ -35,12 +35,20 @@ WHOLE_CAUSE = 200  # a failure up to this size loses only library frames
 ONE_CAUSE = 400
 LONE_CAUSE = 900  # if there is room
 SIDE_WARNINGS = 250  # beside errors or tests, which are the point
-OTHER_VALUES = 0.3  # the share of new words from which a further test of one cause is shown
-MOST_OTHER_VALUES = 3
 FEW_FINDINGS = 40  # up to this many errors, each message is wanted
-MANY_PLACES = 4  # this many places with one message, one check or one name have one cause
-NAMES, PLACES, LAST_NAMES = 300, 120, 700  # characters of a list of the tests or places left out
+MANY_PLACES = 4  # paragraphs that start alike, which make a report of a tool with no known form
+LIST_OF_OTHERS = 15  # set aside for each cause's count and names
+NAMES, PLACES, LAST_NAMES = 200, 100, 600  # characters of a list of the tests or places left out
 WIDE_LINE, GIST_LINE = 500, 240  # characters
+
+# How alike two failures are
+TRAITS = (1, 1, 1, 1, 0.5)  # for the same origin, message, name, difference and check
+NEW_CAUSE = 0.7  # below this from all that show, a failure is worth showing in full
+ALIKE = 1.0  # from this on, it is counted with the one that it resembles
+SAME_CAUSE = 3.0  # and from this on, it is left out however few are shown
+LIKENESS_STEP = 0.3  # by which that limit falls with each failure shown
+LIKELY_CAUSE = 1.4  # and where it stops falling
+USUAL, USUAL_WORTH = 0.8, 0.2  # a word that this share of the failures has, and what it counts
 
 # A failed job's log
 JOB_LOG = 1000  # of lines that are neither routine nor evidence

@@ -193,19 +193,16 @@ def test_a_build_s_own_chatter_goes():
         lambda n: failure(NAMES[n], "Error: the depot is closed", n, NAMES[n]),
         lambda n: failure(NAMES[n], f"expected {n} to be 0", n, f"expect(rate({n})).toBe(0)"),
         lambda n: failure(f"chapter {n}", f"expected {n} to be 0", n, NAMES[n]),
-        lambda n: failure(
-            NAMES[n], f"expected {n} to be 0", n, NAMES[n], [f"on (t.js:{n}:1)", "go (a.js:7:1)"]
-        ),
     ],
-    ids=["innermost frame", "message", "check", "name", "calls"],
+    ids=["innermost frame", "message", "check", "name"],
 )
 def test_tests_with_one_cause_share_an_example(make):
     lines = [line for n in range(1, 41) for line in make(n)]
     shown = shape(
         [*lines, *failure("rounds", "RangeError: too many digits", 99), "41 failed"], status=1
     )
-    assert "too many digits" in shown and shown.count("●") <= 5
-    assert re.search(r"3\d more failures like this: \w", shown)
+    assert "too many digits" in shown and shown.count("●") <= 10
+    assert sum(map(int, re.findall(r"(\d+) more failures? like this", shown))) > 30
 
 
 def test_of_more_causes_than_fit_the_most_distinct_show_and_the_rest_are_named():
@@ -314,7 +311,55 @@ def test_tests_with_one_difference_share_an_example():
     for n, name in enumerate(NAMES[:20], 1):
         lines += failure(name, f"not equal\n    - {name} &amp;lt;\n    + {name} &lt;", n, name)
     shown = shape([*lines, "20 failed"], status=1)
-    assert shown.count("●") == 1 and "19 more failures like this" in shown
+    assert shown.count("●") <= 5 and "other failures" not in shown
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "expected: '{}'\n    actual: '{}'",
+        "AssertionError: assert '{}' == '{}'",
+        "got '{}', want '{}'",
+        "Expected:\n      {}\n    Got:\n      {}",
+    ],
+)
+def test_one_other_difference_shows_among_many_at_one_check(form):
+    lines = []
+    for n, name in enumerate(NAMES[:90]):
+        values = (f"{name}#{name}", f"{name}<{name}>") if n == 80 else (f"{name}%20", f"{name} ")
+        lines += failure(name, form.format(*values))
+    assert f"{NAMES[80]}<{NAMES[80]}>" in shape([*lines, "90 failed"], status=1)
+
+
+def test_a_gist_has_the_lines_in_which_two_labelled_values_differ():
+    lines = []
+    for name in NAMES[:40]:
+        same = [f"    {word}: 1" for word in WORDS[:8]]
+        lines += [f"not ok 1 - {name}", "  error: |-", "    not equal", "    at all", "  expected:"]
+        lines += [*same, f"    id: {name}", "  actual:", *same, "    id: none"]
+    shown = shape([*lines, "# fail 40"], status=1)
+    assert 3 < shown.count("not ok") == shown.count("id: none")
+
+
+def test_of_two_reports_on_a_test_the_one_with_its_stack_shows():
+    listed = [it for name in NAMES[:90] for it in (f" × {name}", f"   → no {name}")]
+    full = [it for n, name in enumerate(NAMES[:90]) for it in failure(name, f"no {name}", n + 1)]
+    assert "→" not in shape([*listed, *full, "20 failed"], status=1)
+
+
+def test_a_group_that_is_reported_after_its_tests_is_no_further_failure():
+    lines = []
+    for name in NAMES[:30]:
+        lines += ["    not ok 1 - adds", "      error: closed", f"not ok 1 - {name}"]
+        lines += ["  error: a subtest failed", f"  location: test/{name}.js:1:1"]
+    assert "subtest" not in shape([*lines, "# fail 30"], status=1)
+
+
+def test_a_list_of_tests_names_their_class_where_it_changes():
+    names = [f"shop.{word.title()}Test.test_{it}" for word in WORDS[:2] for it in WORDS[:3]]
+    lines = [it for name in names for it in failure(name, "Error: closed " * 30)]
+    short = ", ".join(f"test_{it}" for it in WORDS[1:3])
+    assert f"like this: {short}, {names[3]}, {short}]" in shape([*lines, "6 failed"], status=1)
 
 
 def test_a_gist_has_the_differing_values_and_not_their_legend():

@@ -1,0 +1,52 @@
+"""A test that is reported in full is often named again, in a list of results or a summary."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from shellwrap.shaping.blocks import Block
+from shellwrap.shaping.lines import Why
+from shellwrap.shaping.rows import place_of
+
+
+def without_recaps(blocks: list[Block]) -> list[Block]:
+    tests = [block for block in blocks if block.is_test]
+    groups = {group for pair in pairwise(tests) if (group := group_of(*pair))}
+    fullest: dict[str, int] = {}
+    for block in tests:
+        name = own_name(block)
+        fullest[name] = max(fullest.get(name, 0), fullness(block))
+    recaps, told = set(), set()
+    for block in tests:
+        telling = block.lead.name, block.said, *map(place_of, block.frames[:1])
+        if block in groups or fullness(block) < fullest[own_name(block)]:
+            recaps.add(block)
+        elif block.has_body:
+            recaps.update([block] * (telling in told))
+            told.add(telling)
+    names = {own_name(block) for block in groups}
+    recaps.update(it for it in tests if not it.has_body and own_name(it) in names)
+    for row in (row for block in recaps for row in block.rows):
+        row.line.cut(Why.SAME_CAUSE)
+    return [block for block in blocks if block not in recaps]
+
+
+def fullness(block: Block) -> int:
+    return (block.has_body and not block.lead.said) + (block.has_body and bool(block.frames))
+
+
+def group_of(first: Block, second: Block) -> Block | None:
+    """A file or a group fails with its tests, and is named above them or, alike, after them."""
+    one, other = first.lead, second.lead
+    is_next = other.line.number == first.rows[-1].line.number + 1
+    if is_next and other.indent > one.indent and second.has_body:
+        return None if first.has_body or one.said else first
+    is_alike = one.body.split()[0] == other.body.split()[0]
+    return second if is_alike and one.indent >= other.indent + 2 else None
+
+
+def own_name(block: Block) -> str:
+    """Without the file, class and groups, which a report and a summary write differently."""
+    last = re.split(r"::| [>›#] ", block.lead.name)[-1]
+    return re.sub(r"^[\w.]+\.(?=\w+(?:\[|$))", "", last)

@@ -91,7 +91,8 @@ def matched(call: Call, reads: Reads) -> list[str] | None:
         return None
     rest = [word for word in words[1:] if not word.startswith(("--json", "--color", "--pretty"))]
     data = output_of([words[0], "-l", *rest], reads.folder(call))
-    return None if data is None else paths_in(data, reads.folder(call))
+    paths = paths_in(data or b"", reads.folder(call))
+    return paths if data is not None and all(map(os.path.exists, paths)) else None
 
 
 def paths_in(data: bytes, folder: str, split_words: bool = False) -> list[str]:

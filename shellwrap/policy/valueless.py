@@ -5,6 +5,7 @@ prints the same both times has let no value through."""
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 
@@ -30,7 +31,8 @@ SHOWN_VARIABLE = re.compile(r"\$\{?+(?!#|\w+(?::?\+|%%=\*\}))(\w*)")
 def shows_no_value(read: Read, reads: Reads) -> bool:
     if all(it.program in WHOLE_READERS for it in read.filters) or files.size(read.path) > MAX_TRIED:
         return False
-    text, is_dotenv = files.start(read.path, MAX_TRIED), files.is_dotenv(read.path)
+    text = files.start(read.path, MAX_TRIED).removeprefix(codecs.BOM_UTF8)
+    is_dotenv = files.is_dotenv(read.path)
     keys = {os.fsencode(key) for key, _ in settings(text_of(text))} if is_dotenv else None
     if read.filters[0].program in ECHOES and is_dotenv and echoes_keys(read, reads, text):
         return True

@@ -409,3 +409,8 @@ def test_a_setting_s_value_stays_in_source(work, line):
     work.write(".env", line)
     work.write("a.txt", line)
     assert work.run("cat a.txt") == (0, line)
+
+
+def test_keys_can_be_listed_from_a_file_that_windows_saved(work):
+    work.write(".env", "\ufeff# Local\r\nexport a = 1\r\n")
+    assert work.run("cut -d= -f1 .env") == (0, "\ufeff# Local\r\nexport a \n")

@@ -38,6 +38,7 @@ grep -rho ',.*' . --include='*.csv'
 grep -r pay hr src > hits; cat hits
 rg -j1 -I pay
 rg -j1 --json pay
+rg -j1 --path-separator '|' pay
 rg -j1 --heading pay
 rg -j1 --field-match-separator '|' pay
 """.strip().splitlines()

@@ -29,7 +29,7 @@ from collections import Counter
 from pathlib import Path
 
 from shellwrap.config.settings import load
-from shellwrap.policy import check, probes
+from shellwrap.policy import check, probes, revisions
 from shellwrap.policy.guard import masker_for
 from shellwrap.policy.masker import Masker
 from shellwrap.policy.rules import Rules
@@ -103,7 +103,7 @@ def compare(name, items, projects, show_all):
 
 def judge_commands(commands, project):
     probes.listed = probes.matched = lambda *_: None  # recorded commands must not list files
-    probes.versions = probes.uncommitted = lambda *_: []
+    revisions.versions_shown = revisions.uncommitted = lambda *_: []
     config, parsed, refused = load(project), 0, []
     for command in commands:
         survey = Survey(command, Rules(config, project))

@@ -45,13 +45,9 @@ def refusal(request: Request, survey: Survey, is_stored: bool = False) -> Shaped
     is_stored &= not survey.rules.enforces_all
     if is_stored:
         note_output(survey, 1)
-    if not is_stored and (found := check(survey, is_due=True)):
-        from shellwrap.policy import wording
-
-        text = wording.refusal(found.verdict, found.name, keys=survey.rules.on_disk) + found.note
-    elif not (text := prepare(survey, request.secrets, is_stored)):
-        return None
-    return Shaped(os.fsencode(text), REFUSED)
+    text = "" if is_stored else check(survey, is_due=True)
+    text = text or prepare(survey, request.secrets, is_stored)
+    return Shaped(os.fsencode(text), REFUSED) if text else None
 
 
 def note_output(survey: Survey, descriptor: int) -> None:

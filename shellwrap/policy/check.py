@@ -9,7 +9,6 @@ from shellwrap.policy.masker import MASK_START
 from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.shell.programs import (
     COPIERS,
-    GREPS,
     INTERPRETERS,
     LINE_READERS,
     PATCH_OPTIONS,
@@ -21,7 +20,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from shellwrap.policy.rules import Verdict
     from shellwrap.policy.survey import Survey
     from shellwrap.shell.calls import Pipeline
 
@@ -29,43 +27,38 @@ PART = "[No part of the command was run; run the rest without that read.]\n"
 UNPARSED = "[The command names it, and is too long or too deeply nested to analyse.]\n"
 SKIP_ADVICE = 'Name its large folders of data in .shellwrap.toml, as in [read] skip = ["data/"].'
 SUMMARY_OPTIONS = ("--stat", "--name-only", "--name-status", "--numstat", "-s", "--no-patch")
-# Parts of the options with which a search or a diff no longer says whose its lines are.
-ODD_PARTS = (
-    *("-prefix", "-diff", "diff.", "-side", "-indicator", "--relative"),
-    *("--json", "heading", "pretty", "separator", "-filename"),
-)
+ODD_PATCH_PARTS = ("-prefix", "-diff", "diff.", "-indicator", "--relative")  # of git's options
 
 
-class Refusal:
-    def __init__(self, verdict: Verdict, name: str, note: str = "") -> None:
-        self.verdict = verdict
-        self.name = name  # as the command spells it
-        self.note = note
-
-
-def check(found: Survey, is_due: bool = False) -> Refusal | None:
-    """Only for a command that `is_due` to run may parts of it be tried."""
+def check(found: Survey, is_due: bool = False) -> str:
+    """The refusal of a plain read, if any. Only of a command that `is_due` may parts be tried."""
     if not needs_parsing(found):
-        return None
+        return ""
     from shellwrap.policy.reads import Reads  # noqa: PLC0415 - re, glob
     from shellwrap.shell.parse import parse_exactly  # noqa: PLC0415 - tree-sitter
 
-    pipelines = parse_exactly(found.command)
-    if pipelines is None:
-        return refuse_unparsed(found)
-    reads = Reads(pipelines, found.rules)
+    rules = found.rules
+    if (pipelines := parse_exactly(found.command)) is None:  # naming a forbidden file is enough
+        path = next((it for it in found.files if rules.verdict(it).forbidden), "")
+        return path and refusal(found, path, os.path.relpath(path, rules.cwd)) + UNPARSED
+    reads = Reads(pipelines, rules)
     shown = list(reads)
-    if found.rules.allowances and reads.written():
+    if rules.allowances and reads.written():
         from shellwrap.policy.copies import note_written  # noqa: PLC0415 - seldom needed
 
         shown += note_written(found, reads)
-    for read in shown:
-        if (verdict := found.rules.verdict(read.path)).forbidden:
-            from shellwrap.policy.valueless import shows_no_value  # noqa: PLC0415 - subprocess
+    for read in (it for it in shown if rules.verdict(it.path).forbidden):
+        from shellwrap.policy.valueless import shows_no_value  # noqa: PLC0415 - subprocess
 
-            if not (is_due and found.rules.on_disk and shows_no_value(read, reads)):
-                return Refusal(verdict, read.name, "" if is_alone(pipelines) else PART)
-    return None
+        if not (is_due and rules.on_disk and shows_no_value(read, reads)):
+            return refusal(found, read.path, read.name) + PART * (not is_alone(pipelines))
+    return ""
+
+
+def refusal(found: Survey, path: str, name: str) -> str:
+    from shellwrap.policy import wording  # noqa: PLC0415 - seldom needed
+
+    return wording.refusal(found.rules.verdict(path), name, keys=found.rules.on_disk)
 
 
 def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -> str:
@@ -77,8 +70,8 @@ def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -
     if MASK_START in found.command or any(MASK_START.encode() in start for start in starts):
         from shellwrap.policy import writeback  # noqa: PLC0415 - seldom needed
 
-        if refusal := writeback.of_command(found, given):
-            return refusal
+        if text := writeback.of_command(found, given):
+            return text
     if limit := limit_reached(found, is_stored):
         from shellwrap.policy.wording import at_limit  # noqa: PLC0415 - seldom needed
 
@@ -107,27 +100,22 @@ def may_sweep(found: Survey) -> bool:
     """False only if the words rule out a sweep that needs a closer look."""
     programs, command = found.programs, found.command
     is_routed = any(mark in command.replace("||", "") for mark in "|`$") or found.writes
-    is_odd = any(part in command for part in ODD_PARTS)
-    is_filtered = is_routed and not programs.isdisjoint(PRINTERS - {"head", "cat", "diff"})
-    is_filtered |= is_routed and "cat" in programs and found.has_flag("nbAEe")
-    is_filtered |= is_routed and not programs.isdisjoint(INTERPRETERS)
+    is_filtered = not programs.isdisjoint((PRINTERS | INTERPRETERS) - {"head", "cat", "diff"})
+    is_filtered |= "cat" in programs and found.has_flag("nbAEe")
+    is_odd = (is_routed and is_filtered) or any(part in command for part in ODD_PATCH_PARTS)
     for step in found.git_steps():
         is_asked = any(word.startswith(PATCH_OPTIONS) for word in step)
         is_brief = found.steps and any(word in SUMMARY_OPTIONS or ":" in word[1:] for word in step)
         is_patch = is_asked or (("diff" in step or "show" in step) and not is_brief)
         is_looped = "show" in step and (":$" in command or ":{}" in command)
-        if "grep" in step or is_looped or (is_patch and ("log" in step or is_filtered or is_odd)):
+        if "grep" in step or is_looped or (is_patch and ("log" in step or is_odd)):
             return True
-    is_odd |= found.has_flag("hIpzy") or not programs.isdisjoint(("ag", "ack", "ugrep"))
-    is_odd |= "diff" in programs and (found.has_flag("cCen") or "--context" in command)
-    is_odd |= "rg" in programs and "RIPGREP_CONFIG_PATH" in os.environ
-    recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
-    searches = recurses and bool(programs & {*GREPS, "diff"}) and (is_routed or is_odd)
-    collects = "xargs" in programs or "-exec" in command or "$(" in command or "`" in command
-    loops = not programs.isdisjoint(LINE_READERS)
-    if not (searches or ((collects or loops) and programs & PRINTERS)):
+    if programs.isdisjoint(PRINTERS):
         return False
-    return found.has_users_rules() or (collects and found.spells_denied())
+    collects = "xargs" in programs or "-exec" in command or "$(" in command or "`" in command
+    recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
+    is_wide = collects or recurses or not programs.isdisjoint(LINE_READERS)
+    return (is_wide and found.has_users_rules()) or (collects and found.spells_denied())
 
 
 def needs_parsing(found: Survey) -> bool:
@@ -147,11 +135,3 @@ def needs_parsing(found: Survey) -> bool:
 
 def is_alone(pipelines: list[Pipeline]) -> bool:
     return sum(pipeline.calls[0].program != "cd" for pipeline in pipelines) == 1
-
-
-def refuse_unparsed(found: Survey) -> Refusal | None:
-    """Past the parser's limits, naming a forbidden file is enough."""
-    for path in found.files:
-        if (verdict := found.rules.verdict(path)).forbidden:
-            return Refusal(verdict, os.path.relpath(path, found.rules.cwd), UNPARSED)
-    return None

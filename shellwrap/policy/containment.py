@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from shellwrap.policy import defaults, files, kernel, probes, secrets, walks, wording
-from shellwrap.policy.exclusions import exclusion
+from shellwrap.policy import defaults, kernel, probes, walks, wording
+from shellwrap.policy.exclusions import BY_NAME, NARROW, exclusion
 from shellwrap.policy.patterns import literal_parts
 from shellwrap.policy.reads import Read, Reads
+from shellwrap.policy.revisions import in_history
 from shellwrap.policy.rules import Rules, Verdict
 from shellwrap.policy.survey import Survey
 from shellwrap.policy.sweeps import Sweep, sweeps_in
@@ -17,13 +18,9 @@ from shellwrap.shell.operands import Arguments
 from shellwrap.shell.parse import parse_exactly
 from shellwrap.shell.programs import COPIERS, GREPS, LINE_READERS, LOOKERS
 
-MAX_VERSIONS = 1_000  # of denied files in git's history, that one command may show
 MAX_TRIED = 20  # files of a sweep, on which its filters are tried
 GIVE_UP = ("awk", "sort", "paste", "yq")  # at the first file that they can't open
-GIT_STAGES = ("add", "commit", "stash")
 NAME_IN_PATH = re.compile(r"[/.]\$|[/.](\{\}|%)|(\$\w+|\}|%)[/.*]")  # `dir/{}`, `$name.csv`
-BY_NAME = "Name the files that it may read."
-NARROW = "Name a smaller folder or range, or search with file names shown."
 
 
 def prepare(found: Survey) -> str:
@@ -72,11 +69,8 @@ def confinement_for(found: Survey, reads: Reads, sweeps: list[Sweep]) -> kernel.
     is_muted = any(Arguments(it.call).has("-s", "--no-messages") for it in sweeps)
     if is_muted or "2>" in command.replace("2>&1", ""):
         missed = [reached(sweep, reads) for sweep in sweeps]
-        confinement.unheard = (
-            [*forbidden.values()]
-            if None in missed
-            else [it for each in missed for it in each or ()]
-        )
+        known = [it for each in missed for it in each or ()]
+        confinement.unheard = [*forbidden.values()] if None in missed else known
     return confinement
 
 
@@ -85,13 +79,9 @@ def only_sweeps(found: Survey, reads: Reads) -> bool:
     for call in reads.calls():
         arguments = Arguments(call)
         is_git_work = call.program == "git" and arguments.git_action() not in probes.GIT_LISTS
-        if (
-            call.program not in (*LOOKERS, *LINE_READERS)
-            or is_git_work
-            or arguments.edits_in_place()
-        ):
+        if call.program not in (*LOOKERS, *LINE_READERS) or is_git_work:
             return False
-        if call.batch and call.program in GIVE_UP:
+        if arguments.edits_in_place() or (call.batch and call.program in GIVE_UP):
             return False
     return not any(found.rules.verdict(path).kind == "deny" for path in found.suspects)
 
@@ -107,8 +97,10 @@ def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
         verdicts = [it for it in walks.forbidden_under(sweep.roots, rules).values() if it.is_users]
     else:
         verdicts = [it for it in known if it.is_users or asks_by_name]
-        if len(verdicts) <= MAX_TRIED:
-            verdicts = [it for it in verdicts if not shows_no_value(read_of(it, sweep), reads)]
+        given = (Read(it.path, it.path, sweep.call, sweep.calls) for it in verdicts)
+        is_tried = sweep.call.batch and len(verdicts) <= MAX_TRIED
+        if is_tried and all(shows_no_value(read, reads) for read in given):
+            return ""
     if not verdicts:
         return ""
     if not verdicts[0].is_users:
@@ -116,10 +108,6 @@ def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
     call = sweep.listers[0][0] if sweep.listers else sweep.call
     advice = BY_NAME if known is None else exclusion(call, verdicts, reads)
     return wording.sweep_refusal(verdicts[0], rules.cwd, advice)
-
-
-def read_of(verdict: Verdict, sweep: Sweep) -> Read:
-    return Read(verdict.path, verdict.path, sweep.call, sweep.calls if sweep.call.batch else [])
 
 
 def reached(sweep: Sweep, reads: Reads) -> list[Verdict] | None:
@@ -132,36 +120,6 @@ def reached(sweep: Sweep, reads: Reads) -> list[Verdict] | None:
     lists = lists or [probes.matched(sweep.call, reads)]
     paths = [path for paths in lists for path in paths or ()]
     return None if None in lists else list(walks.forbidden_among(paths, reads.rules))
-
-
-def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:
-    """The kernel can't guard git's objects. Old secrets are learnt, and other text is refused."""
-    rules, folder = found.rules, reads.git_folder(sweep.call)
-    try:
-        versions = probes.versions(sweep.call, reads)
-    except probes.TooSlow:
-        if sweep.is_traced:
-            return ""
-        raise
-    others = [Arguments(call).git_action() for call in reads.calls() if call is not sweep.call]
-    if not set(others).isdisjoint(GIT_STAGES):
-        versions += probes.uncommitted(folder, rules.repository(folder))
-    paths = dict.fromkeys(path for path, _ in versions)
-    verdicts = {path: it for path in paths if (it := rules.by_name(path))}
-    if (users := [it for it in verdicts.values() if it.is_users]) and not sweep.is_traced:
-        advice = (
-            f"Run it with no filter or format option. Or: {exclusion(sweep.call, users, reads)}"
-        )
-        is_patch = Arguments(sweep.call).git_prints_text()
-        return wording.sweep_refusal(users[0], rules.cwd, advice if is_patch else BY_NAME)
-    denied = {path for path, it in verdicts.items() if not it.is_users or files.is_dotenv(path)}
-    old = {name: path for path, names in versions if path in denied for name in names}
-    if len(old) > MAX_VERSIONS and not sweep.is_traced:
-        return wording.at_limit(f"it shows over {MAX_VERSIONS:,} versions of denied files", NARROW)
-    names = list(old)[:MAX_VERSIONS]
-    for name, text in zip(names, probes.texts_of(names, folder) if names else [], strict=True):
-        found.old_secrets += secrets.parse(old[name], text[: secrets.MAX_SOURCE])
-    return ""
 
 
 def every_root(rules: Rules) -> list[str]:

@@ -11,6 +11,8 @@ from shellwrap.policy.rules import Rules, Verdict
 from shellwrap.shell.calls import Call
 
 MAX_EXCLUDED = 6
+BY_NAME = "Name the files that it may read."
+NARROW = "Name a smaller folder or range, or search with file names shown."
 
 
 def exclusion(call: Call, verdicts: list[Verdict], reads: Reads) -> str:

@@ -22,14 +22,6 @@ def mask_for(key: str, warn: bool = False) -> str:
     return f"{MASK_START}: {name or 'secret'}{WARNING * warn}]"
 
 
-def overlap(data: bytes, text: bytes) -> int:
-    """The length of the longest end of `data` with which the longer `text` starts."""
-    at = data.find(text[:1], max(len(data) - len(text) + 1, 0))
-    while at >= 0 and not text.startswith(data[at:]):
-        at = data.find(text[:1], at + 1)
-    return len(data) - at if at >= 0 else 0
-
-
 class Masker:
     """With `warn`, each mask says that it must not be written back."""
 

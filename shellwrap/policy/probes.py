@@ -19,11 +19,6 @@ GIT_LISTS = ("ls-files", "ls-tree", "rev-parse")
 NAME_FILTERS = ("grep", "sort", "uniq", "head", "tail")
 # With these a program does more than list.
 ACTIONS = ("-ok", "-delete", "-fprint", "-fls", "--pre", "-x", "-X", "--exec", "-o", "--output")
-FORMATS = ("--json", "--output", "--line-prefix", "--relative", "--patch", "--open-files", "-O")
-RAW = re.compile(rb":(?:\d{6} )+((?:[0-9a-f]{40,} )+)([A-Z]+)\d*\0([^\0]+)\0(?=([^\0]*))")
-RAW_OPTIONS = ("--raw", "--no-abbrev", "-z", "--no-ext-diff", "-r")
-
-Version = tuple[str, list[str]]  # a file's path, and git's names for the texts that are shown
 
 
 class TooSlow(Exception):
@@ -99,53 +94,3 @@ def paths_in(data: bytes, folder: str, split_words: bool = False) -> list[str]:
     data = re.sub(rb"\x1b\[[\d;]*[mK]", b"", data).replace(b"\0", b"\n")
     names = data.split() if split_words else data.splitlines()
     return [os.path.join(folder, os.fsdecode(name)) for name in names if name]
-
-
-def versions(call: Call, reads: Reads) -> list[Version]:
-    """What a git command would show; if it can't be asked, all that the repository has held."""
-    folder, action = reads.git_folder(call), Arguments(call).git_action()
-    words = words_of(call, reads) or []
-    at = words.index(action) + 1 if action in words else 0
-    at += action == "stash"
-    rest = [word for word in words[at:] if word != "-p" and not word.startswith(FORMATS)]
-    root = reads.rules.repository(folder)
-    if at and action == "grep":
-        argv = [*words[:at], "-l", "-z", "--full-name", "--no-color", *rest]
-        if (data := output_of(argv, reads.folder(call))) is not None:
-            names = map(os.fsdecode, filter(None, data.split(b"\0")))
-            return [(os.path.join(root, it.rpartition(":")[2]), [it]) for it in names]
-    elif at and action != "format-patch":
-        data = output_of([*words[:at], *RAW_OPTIONS, *rest], reads.folder(call))
-        if data is not None:
-            return in_raw(data, root)
-    data = output_of(["git", "log", "--all", "--format=", *RAW_OPTIONS], folder)
-    return in_raw(data or b"", root) + uncommitted(folder, root)
-
-
-def uncommitted(folder: str, root: str) -> list[Version]:
-    data = output_of(
-        ["git", "--no-optional-locks", "status", "-z", "-uall", "--no-renames"], folder
-    )
-    names = [os.fsdecode(entry[3:]) for entry in (data or b"").split(b"\0") if entry]
-    return [(os.path.join(root, name), [f"HEAD:{name}"]) for name in names]
-
-
-def in_raw(data: bytes, root: str) -> list[Version]:
-    return [
-        (os.path.join(root, os.fsdecode(name)), ids.decode().split())
-        for ids, status, first, second in RAW.findall(data)
-        for name in ([first, second] if status in (b"R", b"C") else [first])
-    ]
-
-
-def texts_of(names: list[str], folder: str) -> list[bytes]:
-    """The objects of these names; empty for one that git lacks."""
-    given = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))
-    data, at, found = output_of(["git", "cat-file", "--batch"], folder, given) or b"", 0, []
-    for _ in names:
-        start = data.find(b"\n", at) + 1
-        size = data[at:start].split()[-1:]
-        end = start + int(size[0]) if size and size[0].isdigit() else start - 1
-        found.append(data[start:end] if start else b"")
-        at = end + 1
-    return found

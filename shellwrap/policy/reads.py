@@ -12,13 +12,13 @@ from shellwrap.policy import files
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import GREPS, LINE_READERS, PRINTERS, WHOLE_READERS, having
+from shellwrap.shell.programs import GREPS, PRINTERS, WHOLE_READERS, having
 from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 100_000  # names that the globs of one command are followed to
 ODD_DIFFS = ("-y", "--side-by-side", "-e", "-n", "-D", "-c", "-C", "--context")
 SWITCHES = {"checkout", "switch"}
-ECHOES, LISTERS = having("echoes"), having("lists")
+ECHOES = having("echoes")
 
 Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct
 
@@ -46,13 +46,11 @@ class Reads:
             self.feeders.setdefault(pipeline.feeds, []).append(pipeline)
 
     def __iter__(self) -> Iterator[Read]:
-        for call, before, after, is_direct in self.printing(
-            it for it in self.pipelines if it.shown
-        ):
+        for call, _, after, is_direct in self.printing(it for it in self.pipelines if it.shown):
             if call.program == "git":
                 yield from self.from_git(call, after)
                 continue
-            for read in self.from_call(call, before, after):
+            for read in self.from_call(call, after):
                 read.whole = is_direct and call.program in WHOLE_READERS
                 read.filters = [call, *after]
                 yield read
@@ -76,15 +74,12 @@ class Reads:
                 if call.batch != echoes or call.program == "git":  # it does not pass on its input
                     break
 
-    def from_call(self, call: Call, before: list[Call], after: list[Call]) -> list[Read]:
+    def from_call(self, call: Call, after: list[Call]) -> list[Read]:
         if call.program in ECHOES:  # as in `while read line; do echo "$line"; done < file`
             is_line = call.batch or (len(call.words) <= 3 and call.words[-1].startswith("$"))
             return list(self.existing(call, call.inputs if is_line else []))
         arguments = Arguments(call)
         reads = list(self.existing(call, arguments.files()))
-        for calls in self.listers(call, before):
-            if len(calls) == 1 and calls[0].program in ("ls", "realpath", *ECHOES):
-                reads += self.existing(calls[0], calls[0].words[1:])
         if call.program in GREPS:
             is_named = len(reads) > 1 or arguments.has("-H", "--with-filename")
             if is_named and is_traced(call, after):
@@ -92,22 +87,6 @@ class Reads:
         if not (arguments.files() or call.batch):
             reads += self.existing(call, call.inputs)
         return reads
-
-    def listers(self, call: Call, before: list[Call]) -> list[list[Call]]:
-        """The pipelines that may print the names of the files that this call reads."""
-        if call.batch:
-            return [before] if before else []
-        if not any("$" in resolve(word, "") or "`" in word for word in Arguments(call).files()):
-            return []
-        if own := self.feeders.get(call):
-            return [pipeline.calls for pipeline in own if is_lister(pipeline.calls[0])]
-        loops = [
-            it.calls[:-1] or [Call(["cat", *it.calls[0].inputs], it.calls[0].folder)]
-            for it in self.pipelines
-            if it.calls[-1].program in LINE_READERS and (it.calls[1:] or it.calls[0].inputs)
-        ]
-        others = loops + [it.calls for it in self.pipelines if it.substituted and not it.feeds]
-        return [calls for calls in others if calls and is_lister(calls[0])]
 
     def outputs(self, call: Call) -> list[str]:
         names = Arguments(call).outputs()
@@ -185,11 +164,6 @@ class Reads:
             is_object = ":" in " ".join(arguments.operands) and not os.path.isdir(path)
             if is_object or os.path.isfile(path) or self.rules.denial(self.rules.absolute(path)):
                 yield Read(name, path, call, [call, *after] if is_object and after else [])
-
-
-def is_lister(call: Call) -> bool:
-    is_git = Arguments(call).git_action() in ("ls-files", "ls-tree", "grep", "diff")
-    return is_git or call.program in {"cat", *LISTERS, *GREPS, *ECHOES}
 
 
 def is_traced(call: Call, after: list[Call]) -> bool:

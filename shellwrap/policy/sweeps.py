@@ -7,11 +7,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from shellwrap.policy.reads import ECHOES, Reads, is_traced
+from shellwrap.policy.reads import ECHOES, Reads, is_traced, resolve
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import INTERPRETERS
+from shellwrap.shell.programs import GREPS, INTERPRETERS, LINE_READERS, having
 
+LISTERS = {"cat", "realpath", *having("lists"), *GREPS, *ECHOES}
 OPEN_PART = re.compile(r"[$`]|\{\}")  # of a word, which only the running shell will know
 
 
@@ -44,7 +45,7 @@ def sweeps_in(reads: Reads) -> Iterator[Sweep]:
                     yield Sweep(calls, [], [])  # as `git show HEAD:$name`
             elif call.program in ECHOES:
                 continue
-            elif (listers := reads.listers(call, before)) or call.batch:
+            elif (listers := listers_of(call, before, reads)) or call.batch:
                 roots = batch_roots(call, listers, reads)
                 if roots and not (traced and arguments.has("-H", "--with-filename")):
                     yield Sweep(calls, roots, listers)
@@ -66,6 +67,27 @@ def shown_later(reads: Reads) -> Iterator[Pipeline]:
         for index, call in enumerate(it.calls if it.shown else ()):
             if call.program in INTERPRETERS and Arguments(call).has("-c", "-e") and not call.batch:
                 yield Pipeline(it.calls[:index])
+
+
+def listers_of(call: Call, before: list[Call], reads: Reads) -> list[list[Call]]:
+    """The pipelines that may print the names of the files that this call reads."""
+    if call.batch:
+        return [before] if before else []
+    if not any("$" in resolve(word, "") or "`" in word for word in Arguments(call).files()):
+        return []
+    found = [it.calls for it in reads.feeders.get(call, [])]
+    for it in reads.pipelines if not found else ():
+        first = it.calls[0]
+        if it.calls[-1].program in LINE_READERS and (it.calls[1:] or first.inputs):
+            found.append(it.calls[:-1] or [Call(["cat", *first.inputs], first.folder)])
+        elif it.substituted and not it.feeds:
+            found.append(it.calls)
+    return [calls for calls in found if is_lister(calls[0])]
+
+
+def is_lister(call: Call) -> bool:
+    is_git = Arguments(call).git_action() in ("ls-files", "ls-tree", "grep", "diff")
+    return is_git or call.program in LISTERS
 
 
 def batch_roots(call: Call, listers: list[list[Call]], reads: Reads) -> list[str]:

@@ -8,7 +8,6 @@ from shellwrap.engine.reading import cap
 from shellwrap.engine.reading.read import instead_of_whole, outline_of
 from shellwrap.policy import files
 from shellwrap.policy.check import is_alone
-from shellwrap.policy.masker import overlap
 from shellwrap.policy.reads import Read, Reads
 from shellwrap.policy.rules import Rules
 from shellwrap.request import Request, Shaped
@@ -49,6 +48,14 @@ class StandIn:
     def flush(self) -> bytes:
         held, self.held = bytes(self.held), bytearray()
         return held
+
+
+def overlap(data: bytes, text: bytes) -> int:
+    """The length of the longest end of `data` with which the longer `text` starts."""
+    at = data.find(text[:1], max(len(data) - len(text) + 1, 0))
+    while at >= 0 and not text.startswith(data[at:]):
+        at = data.find(text[:1], at + 1)
+    return len(data) - at if at >= 0 else 0
 
 
 def numbered(text: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -137,4 +138,33 @@ def instructions(sections: int) -> str:
     return "".join(
         f"## Step {n}\n\nPlease make sure to run the `check-{n}` task in order to test it.\n\n"
         for n in range(sections)
+    )
+
+
+# The command, its status, and a unit of its output: `{n}` counts, and each `{}` is a made-up word.
+OUTPUTS = {
+    "distinct failures": (
+        "pytest",
+        1,
+        "____ test_{} ____\n\n>       assert {}\nE       KeyError: {} {}\n\n{}.py:{n}: KeyError\n",
+    ),
+    "lint findings": ("ruff check", 1, "src/{}.py:{n}:1: E501 {} {} {} {} {}\n"),
+    "compiler errors": ("make", 2, "{}.c:{n}:3: error: {} {} {}\n  {n} | {} {};\n    |   ^~~\n"),
+    "one stack": ("java Main", 1, "\tat com.{}.Main.{}(Main.java:{n})\n"),
+    "search hits": ("grep -rn total .", 0, "src/{}/{}.py:{n}:{} {} total {} {}\n"),
+    "a listing": ("find .", 0, "./src/{}/{}.js\n"),
+    "a diff": ("git diff", 0, "diff --git a/{n} b/{n}\n@@ -1,2 +1,2 @@\n {} {}\n-{} {}\n+{} {}\n"),
+    "JSON lines": ("./query", 0, '{{"id": {n}, "{}": "{} {}", "level": "info"}}\n'),
+    "prose": ("./report", 0, "{} " * 13 + "{}.\n"),
+    "deep indents": ("./dump", 1, " " * 120 + "{} {} {}\n"),
+    "a redrawn display": ("./fetch", 0, "\x1b[2A\x1b[K{} {n}%\n\x1b[K{} {n}\n"),
+}
+
+
+def repeated(unit: str, lines: int) -> str:
+    pick = random.Random(lines)
+    words = ["".join(pick.choices(string.ascii_lowercase, k=3 + n % 7)) for n in range(5000)]
+    return "".join(
+        unit.format(*pick.choices(words, k=unit.count("{}")), n=n)
+        for n in range(lines // unit.count("\n"))
     )

@@ -286,6 +286,15 @@ def growth(rounds: int) -> Rows:
         yield [what, *(f"{one:.1f} → {ten:.1f} ({ten / one - 1:+.0%})" for one, ten in pairs)]
 
 
+def outputs(rounds: int) -> Rows:
+    sizes = (700, 7_000, 70_000)
+    yield ["`shape`, ms", *(f"{lines:,} lines" for lines in sizes)]
+    for kind, (command, status, unit) in inputs.OUTPUTS.items():
+        shape = partial(run, "shellwrap", "shape", "--command", command, "--exit", status)
+        tasks = {str(lines): partial(shape, text=inputs.repeated(unit, lines)) for lines in sizes}
+        yield [kind, *race(tasks, rounds // 60 + 1).values()]
+
+
 def mcp_caller(server: subprocess.Popen) -> Callable[..., object]:
     def send(method: str, **fields: object) -> None:
         server.stdin.write(json.dumps({"jsonrpc": "2.0", "method": method, **fields}) + "\n")
@@ -384,7 +393,7 @@ def interfaces(rounds: int) -> Rows:
 
 TABLES = {
     table.__name__: table
-    for table in (short, failing, logs, memory, documents, dotenv, growth, interfaces)
+    for table in (short, failing, logs, memory, documents, dotenv, growth, outputs, interfaces)
 }
 
 

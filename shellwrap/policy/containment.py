@@ -89,7 +89,9 @@ def only_sweeps(found: Survey, reads: Reads) -> bool:
 def on_disk(sweep: Sweep, found: Survey, reads: Reads, is_ruled: bool) -> str:
     """Under the built-in rules alone a sweep runs, masked, unless it asks for a denied name."""
     rules = found.rules
-    asks_by_name = bool(sweep.listers) and found.spells_denied() and sweep.call.program not in GREPS
+    is_spelt = any(lister[0].program in ("ls", "echo") for lister in sweep.listers)
+    is_pattern = sweep.call.program in GREPS and not is_spelt  # as in `xargs grep .env`
+    asks_by_name = bool(sweep.listers) and found.spells_denied() and not is_pattern
     if not (is_ruled or asks_by_name):
         return ""
     known = reached(sweep, reads)

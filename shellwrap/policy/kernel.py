@@ -101,10 +101,14 @@ class Confinement:
         return b"".join(self.once(wording.unreadable_note(it)) for it in self.unheard)
 
     def siblings(self) -> Iterable[str]:
+        """A grant holds for a file under all its names, so hard links get none."""
+        linked = {it.st_ino for it in map(files.regular, self.forbidden) if it and it.st_nlink > 1}
         for folder in self.split:
             try:
                 with os.scandir(folder) as entries:
-                    paths = [entry.path for entry in entries if not entry.is_symlink()]
+                    paths = [
+                        it.path for it in entries if not (it.is_symlink() or it.inode() in linked)
+                    ]
             except OSError:
                 continue
             yield from (it for it in paths if it not in self.forbidden and it not in self.split)

@@ -18,7 +18,7 @@ PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "secret", "sec
 SECRET_WORDS = (
     *PASSWORD_WORDS,
     *("key", "keys", "token", "tokens", "pass", "pwd", "pw", "credential", "credentials", "creds"),
-    *("auth", "authorization", "salt", "pepper", "pat", "pin", "psk"),
+    *("auth", "authorization", "salt", "pepper", "pat", "pin", "psk", "sig"),
 )
 SECRET_ENDINGS = (
     *PASSWORD_WORDS,
@@ -67,8 +67,13 @@ MADE_UP_PARTS = ("xxxxxx", "1234567", "abcdefg", "0000000000", "example")
 FILE_ENDINGS = (".json", ".pem", ".key", ".p12", ".txt", ".yml", ".yaml", ".csv", ".pub", ".sh")
 # A variable's value with one of these may hold a secret, whatever its key.
 HINTS = ("://", "@tcp(", "@unix(", "password", "pwd=", "private key")
-FAINT_HINTS = ("key", "token", "secret", "bearer")  # of which only a random-looking one counts
-RANDOM_ENDINGS = ("COOKIE", "COOKIES", "DSN")  # of a variable whose random parts are secret
+FAINT_HINTS = ("key", "token", "secret", "bearer", "authorization")  # if the value is random
+RANDOM_ENDINGS = (
+    "COOKIE",
+    "COOKIES",
+    "DSN",
+    "_SESSION",
+)  # of a variable whose random parts are secret
 SYMBOLS = frozenset("!@#$%^&*+=?~")
 URL_MARKS = str.maketrans("/?&=@:#;,", " " * 9)
 WORD_MARKS = str.maketrans(";,\"'()", "      ")
@@ -251,7 +256,7 @@ def in_setting(key: str, value: str, *, by_look: bool = True) -> list[Secret]:
             pairs = [split_setting(line) or (key, line) for line in lines]
             return [s for k, v in pairs for s in in_setting(k, v.strip(',"'), by_look=by_look)]
     if value.startswith(("{", "[{")) and value.count('"') >= 4:
-        return in_json(value, by_look)
+        return in_json(value, by_look or key.upper().endswith("AUTH"))
     if value.startswith("${") and value.endswith("}") and ":-" in value:  # a default
         value = value[value.rindex(":-") + 2 :].rstrip("}")
     if value.isalnum():
@@ -272,7 +277,7 @@ def in_fields(key: str, value: str, is_secret: bool, by_look: bool) -> list[Secr
     words = value.translate(WORD_MARKS).split()
     found = []
     for before, word in zip(["", *words], words, strict=False):
-        name, _, rest = word.partition("=")
+        (name, _, rest), is_random = word.partition("="), looks_random(word)
         if "://" in word:
             found += in_url(word, key, by_look=by_look)
         elif is_login(word):
@@ -283,6 +288,8 @@ def in_fields(key: str, value: str, is_secret: bool, by_look: bool) -> list[Secr
             found += judged(name, rest, key, by_look=by_look)
         elif before.lower().strip("-=:").rpartition("=")[2] in ("password", "bearer"):
             found += judged("password", word, key)
+        elif (before == "Basic" or (before[-1:] == ":" and names_secret(before))) and is_random:
+            found.append(Secret(word, key))
         elif word != value:
             members = judged(key if is_secret else "", word, key, by_look=by_look)
             found += [member for member in members if member.kind == STRONG]

@@ -279,9 +279,12 @@ def test_a_sweep_under_the_built_in_rules_is_masked(repo, command):
     assert_nothing_leaks(text)
 
 
-def test_a_sweep_that_asks_for_a_denied_name_is_refused(work):
+@pytest.mark.parametrize(
+    "command", ["find . -name '.env*' -exec cat {} +", "f=$(ls api/.env); grep PORT $f"]
+)
+def test_a_sweep_that_asks_for_a_denied_name_is_refused(work, command):
     work.write("api/.env", "PORT=1\n")
-    status, text = work.run("find . -name '.env*' -exec cat {} +")
+    status, text = work.run(command)
     assert status == 126 and "PORT=[masked: PORT]" in text
 
 

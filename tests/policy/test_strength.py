@@ -44,6 +44,10 @@ def assert_hidden(secret, text):
         ("OTLP_HEADERS", f"Authorization=Bearer {KEY}"),
         ("OTLP_HEADERS", f"team=web,api-key={KEY}"),
         ("SESSION_COOKIE", KEY),
+        ("BW_SESSION", KEY),
+        ("CUSTOM_HEADERS", f"x-api-key: {KEY}"),
+        ("GIT_CONFIG_VALUE_0", f"Authorization: Basic {KEY}"),
+        ("BLOB_URL", f"https://blob.example/a?sv=1&sig={KEY}"),
     ],
 )
 def test_a_secret_of_the_environment_is_masked(work, monkeypatch, name, value):

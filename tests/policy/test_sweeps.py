@@ -145,6 +145,12 @@ def test_a_confined_command_leaves_only_the_files_that_it_wrote(ruled, project):
 
 
 @needs_landlock
+def test_a_hard_link_does_not_open_a_forbidden_file(ruled):
+    ruled.bash("ln hr/staff.csv link")
+    assert "hidden-" not in ruled.run("grep -rh pay hr")[1]
+
+
+@needs_landlock
 def test_the_library_confines_the_command_and_not_its_host(ruled, project):
     assert "hidden-" not in shellwrap.run("grep -rh pay .").text
     assert (project / "hr/staff.csv").read_text() == "pay,hidden-1\n"

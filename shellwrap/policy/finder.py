@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
-    from ahocorasick_rs import BytesAhoCorasick
+    from shellwrap.policy.anchors import Anchors
 
     Span = tuple[int, int, str]  # from, to, and the key that its mask names
     Format = tuple[str, int, bytes]  # a row of tokens.txt
@@ -25,7 +25,6 @@ ANCHOR, STRIDE = 8, 4  # every part of MIN_PART bytes holds a whole anchor
 MIN_PIECE = 4  # bytes of a wrapped secret on one line, below which a match may be chance
 MIN_VARIETY = 5  # distinct bytes in a part; padding and zeros have fewer
 PLAIN_WORK = 16_000  # bytes searched without the library, which cost as much as loading it
-MAX_TABLE = 8_000  # anchors; the fastest form of automaton takes 3 KB for each
 MAX_GAP = 200  # bytes of padding around a line break
 MAX_LOGIN = 200
 PADDING = b" \t\r\n|\xe2\x94\x82"  # with a table's borders
@@ -61,7 +60,7 @@ class Finder:
         self.places: dict[bytes, list[tuple[bytes, int]]] = {}  # of an anchor in the long ones
         self.plain_parts: dict[tuple[bytes, int, int], bool] = {}
         self.work = 0
-        self.automaton: tuple[BytesAhoCorasick, list[bytes]] | None = None
+        self.anchors: Anchors | None = None
         self.named: set[str] = set()  # the words of the command
         self.cuts_keys = False  # whether the command may print a value without its key
         # Whether a weak secret, in this line, is ordinary text after all.
@@ -78,7 +77,7 @@ class Finder:
                     self.long.setdefault(text, secret)
         if before != (len(self.long), len(self.short)):
             self.joined = b"\0".join([b"", *self.long, b""])
-            self.places, self.automaton = {}, None
+            self.places, self.anchors = {}, None
 
     def spans(self, data: bytes) -> list[Span]:
         found: list[Span] = []
@@ -108,9 +107,8 @@ class Finder:
     def search(self, text: bytes) -> list[tuple[int, bytes]]:
         self.work += len(text) + len(self.joined) // STRIDE
         if self.work > PLAIN_WORK + 4 * len(self.joined):
-            automaton, anchors = self.automaton = self.automaton or self.compile()
-            hits = automaton.find_matches_as_indexes(text, overlapping=True)
-            return [(start, anchors[index]) for index, start, _ in hits]
+            self.anchors = self.anchors or self.compile()
+            return self.anchors.search(text)
         pieces = {piece for start in range(ANCHOR) for piece in as_numbers(text, start)}
         shared = {
             number.to_bytes(ANCHOR, sys.byteorder)
@@ -120,8 +118,8 @@ class Finder:
         shared.update(filter(text.__contains__, [*self.short, *known_formats(), PRIVATE_KEY]))
         return [(at, anchor) for anchor in shared for at in occurrences(text, anchor)]
 
-    def compile(self) -> tuple[BytesAhoCorasick, list[bytes]]:
-        from ahocorasick_rs import BytesAhoCorasick, Implementation  # noqa: PLC0415 - slow to load
+    def compile(self) -> Anchors:
+        from shellwrap.policy.anchors import Anchors  # noqa: PLC0415 - ahocorasick_rs
 
         anchors = {it: it for it in [*self.short, *known_formats(), PRIVATE_KEY]}
         step = MIN_PART - ANCHOR + 1
@@ -133,8 +131,7 @@ class Finder:
             starts = range(max(plain - ANCHOR + 1, step - 1), len(text) - ANCHOR + 1, step)
             pieces = (text[at : at + ANCHOR] for at in starts)
             anchors.update((piece, piece) for piece in pieces if len(set(piece)) > 1)
-        form = Implementation.DFA if len(anchors) < MAX_TABLE else Implementation.ContiguousNFA
-        return BytesAhoCorasick([*anchors], implementation=form), [*anchors.values()]
+        return Anchors(anchors)
 
     def places_of(self, anchor: bytes) -> list[tuple[bytes, int]]:
         if anchor not in self.places:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 from shellwrap import lazy
 from shellwrap.shaping import marks, templates, weights
@@ -12,7 +12,7 @@ from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import MARKER_TOKENS, Why, shown_size, tokens
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.routine import DECIMAL
-from shellwrap.shaping.rows import Row
+from shellwrap.shaping.rows import Row, size_of
 
 ALARMS = (Mark.TROUBLE, Mark.ERROR, Mark.WARNING)
 SENTENCE = lazy.pattern(r"(?:[^\W\d_]+[,.:;]? ){9}")
@@ -20,6 +20,9 @@ RULED = lazy.pattern(r"([=#*-])\1.*\w|.*:$")
 COUNTER = lazy.pattern(r"\d{1,15}")
 MOST_ODD, MOST_ALARMS = 6, 8  # rows
 BESIDE_PEAK = 2  # rows
+FEWEST_RANKS = 6
+MOST_PARTS = 12
+FEWEST_LEVELS = 12  # of indentation, in an outline
 
 
 class Picker:
@@ -60,12 +63,18 @@ def is_prose(rows: list[Row]) -> bool:
 
 
 def select(rows: list[Row], job: Job, budget: int) -> None:
-    worded = [row for row in rows if row.mark is not Mark.BLANK]
+    picker = Picker(rows, budget * weights.OTHER_PARTS)
+    picker.take(small_parts(rows, picker.left), Why.ANSWER, picker.left)
+    picker.take(outer_levels(rows, picker.left), Why.HEADING, picker.left)
+    worded = [row for row in rows if row.mark is not Mark.BLANK and row.line.shown is None]
     kinds = kinds_of(worded)
     crowds = [kind for kind in kinds if count_of(kind) > weights.FEW_ROWS]
     rare = [kind for kind in kinds if count_of(kind) <= weights.FEW_ROWS]
     order = order_of([row.body for row in max(crowds, key=len, default=worded)])
-    picker, sample = Picker(rows, budget), min(weights.SAMPLE, budget / 4)
+    picker.left, sample = (
+        budget - shown_size([it.line for it in rows]),
+        min(weights.SAMPLE, budget / 4),
+    )
     ranked = budget * weights.SIGNIFICANT_END
     take_ends(picker, job, ranked if order < 0 else sample, ranked if order > 0 else sample)
     wanted = job.profiles.forms()["keep"]
@@ -88,6 +97,33 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
         take_ends(picker, job, left * weights.SIGNIFICANT_END, left * (1 - weights.SIGNIFICANT_END))
     for crowd in crowds if len(kinds) > 1 and not order else ():
         count_crowd(crowd)
+    for above, row in list(pairwise(rows))[::-1]:  # the lines of one record share a count
+        if above.line.note == row.line.note:
+            row.line.note = ""
+
+
+def small_parts(rows: list[Row], room: float) -> list[Row]:
+    """Beside one long table, a report's other parts are its summaries, and come whole."""
+    runs = groupby(rows, lambda row: row.mark is Mark.BLANK)
+    parts = sorted((list(run) for is_blank, run in runs if not is_blank), key=size_of)
+    chosen: list[Row] = []
+    is_report = len(parts) <= MOST_PARTS and size_of(parts[-1]) > size_of(rows) / 2
+    for part in parts if is_report else ():
+        room -= size_of(part)
+        chosen += part * (room >= 0)
+    return chosen
+
+
+def outer_levels(rows: list[Row], room: float) -> list[Row]:
+    """Of text that is nested deeply, the levels nearest the margin that fit."""
+    levels: dict[int, list[Row]] = defaultdict(list)
+    for row in rows:
+        levels[row.indent] += [row] * (row.mark is not Mark.BLANK)
+    chosen: list[Row] = []
+    for indent in sorted(levels) if len(levels) >= FEWEST_LEVELS else ():
+        room -= size_of(levels[indent]) + MARKER_TOKENS * len(levels[indent]) / 2
+        chosen += levels[indent] * (room >= 0)
+    return chosen
 
 
 def select_samples(rows: list[Row], crowds: list[list[Row]], job: Job, ends: int) -> None:
@@ -175,19 +211,15 @@ def is_numbered(rows: list[Row]) -> bool:
 
 def order_of(rows: list[str]) -> int:
     """1 or -1 for a ranking that rises or falls, and 0 for rows that at most count up."""
-    sample = rows[:: len(rows) // 400 + 1]
-    firsts = [int(found[0]) for row in sample if (found := COUNTER.search(row))]
-    if len(strides := {b - a for a, b in pairwise(firsts)}) == 1 and strides == {
-        len(rows) // 400 + 1
-    }:
+    firsts = [int(found[0]) for row in rows[:400] if (found := COUNTER.search(row))]
+    if sum(b - a == 1 for a, b in pairwise(firsts)) > 0.8 * len(rows[:400]):
         return 0
-    table = [templates.amounts(row) for row in sample]
-    for column in zip(
-        *[it for it in table if len(it) >= len(table[len(table) // 2])], strict=False
-    ):
+    table = [templates.amounts(row) for row in rows[:: len(rows) // 400 + 1]]
+    width = len(table[len(table) // 2])
+    for column in zip(*[it for it in table if len(it) >= width], strict=False):
         steps = [after - before for before, after in pairwise(column)]
         rises, falls = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
-        if max(rises, falls) >= 10 and min(rises, falls) <= len(steps) / 100:
+        if max(rises, falls) >= FEWEST_RANKS and min(rises, falls) <= len(steps) / 100:
             return 1 if rises > falls else -1
     return 0
 

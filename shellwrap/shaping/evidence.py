@@ -14,7 +14,7 @@ from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.recaps import without_recaps
 from shellwrap.shaping.rows import place_of
 
-MOST_RULES = 30
+MOST_RULES, MOST_FILES = 30, 6
 CASE = lazy.pattern(r"(?<=\w)\[.*")
 SCOPE = lazy.pattern(r".*(?=:\d+$)|[^\[(]* [>›] |[\w./\\:-]*(?:::|#|\.(?=\w+(?:[ \[]|$)))")
 CALLER = lazy.pattern(r".*0x\w+:?(?: in)? |^\s*at ")
@@ -38,22 +38,22 @@ def show_causes(blocks: list[Block], budget: int, is_each_wanted: bool) -> int:
     bodies = len({origin_of(block) for block in blocks[:100] if block.has_body}) or 1
     allowance = min(max(budget // bodies, weights.ONE_CAUSE), weights.LONE_CAUSE, budget)
     width = weights.WIDE_LINE if budget >= weights.SIDE_WARNINGS else weights.GIST_LINE // 2
-    spent = 0
+    spent, is_many = 0, len(blocks) > weights.FEW_FINDINGS
     for turn, (block, likeness) in enumerate(found.most_distinct()):
         is_new_rule = bool(block.rules) and likeness < weights.ALIKE  # each gets its line
         if spent > budget * (1 + is_new_rule) or not (
             is_each_wanted or is_news(block, likeness, turn)
         ):
             break
-        is_one_of_many = bool(block.rules) and len(blocks) > weights.FEW_FINDINGS
         has_room = spent <= budget * weights.FULL_CAUSES
-        if has_room and likeness < weights.NEW_CAUSE and not is_one_of_many:
+        if has_room and likeness < weights.NEW_CAUSE and not (is_many and block.rules):
             spent += excerpts.show(excerpts.in_full(block, allowance), block, width)
         else:
             spent += excerpts.show(excerpts.gist(block), block, weights.GIST_LINE)
         spent += weights.LIST_OF_OTHERS
     shown, others = found.gathered()
-    for cause in shown:
+    is_tallied = is_many and len(shown) > weights.CROWD  # by rule, at the end
+    for cause in [it for it in shown if not (is_tallied and it[0].rules)]:
         room = weights.NAMES if len(shown) <= weights.CROWD else weights.PLACES
         count_alike(cause, room if cause[0].is_told else weights.LAST_NAMES)
     if shown and (others := [block for block in others if block.lead.line.shown is None]):
@@ -141,10 +141,19 @@ def label_of(block: Block) -> str:
 
 
 def count_by_rule(blocks: list[Block], last: Line) -> None:
-    """For a linter whose findings are not all shown."""
-    counts: Counter[str] = Counter()
-    for block in blocks:
-        counts.update(dict.fromkeys(block.rules, block.lead.line.alike))
-    if len(counts) > 1 and any(it.rules and it.lead.line.shown is None for it in blocks):
-        listed = ", ".join(f"{rule} {count}" for rule, count in counts.most_common(MOST_RULES))
-        add_note(last, f"findings by rule: {listed}" + ", …" * (len(counts) > MOST_RULES))
+    """For a linter whose findings are not all shown. Files are counted if one is not named."""
+    rules, files, named = Counter[str](), Counter[str](), set[str]()
+    for block in (block for block in blocks if block.rules):
+        rules.update(dict.fromkeys(block.rules, block.lead.line.alike))
+        file = label_of(block).rpartition(":")[0]
+        files[file] += block.lead.line.alike
+        named.update([file] if block.lead.line.shown is not None else ())
+    if len(rules) > 1 and any(it.rules and it.lead.line.shown is None for it in blocks):
+        add_note(last, f"findings by rule: {tally(rules, MOST_RULES)}")
+        if files.keys() - named - {""}:
+            add_note(last, f"by file: {tally(files, MOST_FILES)}")
+
+
+def tally(counts: Counter[str], most: int) -> str:
+    listed = [f"{name} {count}" for name, count in counts.most_common(most)]
+    return ", ".join(listed + ["…"] * (len(counts) > most))

@@ -64,6 +64,9 @@ def take_diffs(lines: list[Line], steps: list[Step], job: Job) -> tuple[list[Lin
     for file in files:
         diffs.select(file, job, may_fold=not any(step.kind is Kind.READ for step in steps))
     if files:
+        own = [step for step in steps if step.kind is Kind.DIFF][:1]
+        if not rest or rest[0].number > files[-1][-1].number:  # it printed nothing but its diff
+            steps = [step for step in steps if step not in own]
         steps = [Step(Kind.FILTERED) if step.kind is Kind.DIFF else step for step in steps]
     return rest, steps
 
@@ -114,7 +117,9 @@ def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> No
 
         if records.select(lines, job):
             return
-    if is_long and not job.failed and ("─" in middle or "-- " in middle):
+    if is_long and not job.failed and any(line.text == "--" for line in lines[:100]):
+        lines = take_hits(lines, [Step(Kind.SEARCH)], job, limited=False)  # with their context
+    if lines and is_long and not job.failed and ("─" in middle or "-- " in middle):
         from shellwrap.shaping import listings  # noqa: PLC0415 - seldom needed
 
         if listings.is_tree(lines) and not any(are_passes(lines[:40], job)):

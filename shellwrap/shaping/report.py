@@ -52,6 +52,8 @@ def reports_failure(rows: list[Row], has_signs: bool) -> bool:
 def leave_out_routine(rows: list[Row], job: Job, has_verdict: bool) -> list[Row]:
     """Returns the other rows. A few lines that look routine are likelier a script's own prints."""
     titles.settle(rows, job.profiles.forms())
+    if has_verdict and not (job.failed or reports_failure(rows, has_signs=True)):
+        routine.mark_counted_passes(rows)
     if has_verdict or job.is_live:
         routine.mark_passing_groups(rows, job.profiles.forms())
     found = [row for row in rows if row.mark in routine.REASONS]

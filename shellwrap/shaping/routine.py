@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 
 from shellwrap import lazy
 from shellwrap.request import SHORT
@@ -22,6 +23,11 @@ REASONS = {
     Mark.PROGRESS: Why.ROUTINE,
     Mark.LIBRARY: Why.LIBRARY,
 }
+TESTS_RUN = lazy.pattern(
+    r"(?i)\b(\d{2,6}) (?:tests?|pass|spec|example|scenario|success)"
+    r"|\b(?:tests|pass\w*)\W+(\d{2,6})\b"
+)
+MOST_VERDICTS, REACH = 6, 20  # lines
 SIGNS_OF_WORK = (Mark.PASS, Mark.PROGRESS)
 COLUMNS = lazy.pattern(r"\S(?: {2,}|\t|\s*[|│]\s*)(?=\S)")
 WORD = lazy.pattern(r"[^\W\d]{2,}")
@@ -52,6 +58,31 @@ def passes_with(row: Row, below: Row, forms: Forms) -> bool:
     if below.mark is Mark.PASS and (0 < row.indent < below.indent or forms["group"](row.body)):
         return True
     return below.mark in (Mark.PASS, Mark.VERDICT) and bool(forms["skipped"](row.body))
+
+
+def mark_counted_passes(rows: list[Row]) -> None:
+    """In a green run, tests in an unknown form are known by their number: about as many lines
+    start or end alike as a verdict counts. What stands under one passes too, trouble aside."""
+    verdicts = " ".join([row.body for row in rows if row.mark is Mark.VERDICT][-MOST_VERDICTS:])
+    counts = {int(found[1] or found[2]) for found in TESTS_RUN.finditer(verdicts)}
+    known = sum(row.mark is Mark.PASS for row in rows)
+    counts = {it for it in counts if it >= weights.FEW_ROWS and known < it / 2}
+    alike: dict[tuple[int, str, str], list[int]] = defaultdict(list)
+    for at, row in enumerate(rows) if counts else ():
+        if row.mark in (*TEXT, Mark.FINDING) and len(COLUMNS.findall(row.body)) < 3:
+            words = templates.numberless(row.body).split()
+            for key in {(row.indent, words[0], ""), (0, "", words[-1]), (row.indent, "", "")}:
+                alike[key] += [at] * any(key)
+    found = [it for it in alike.values() if any(0.9 * n <= len(it) <= n for n in counts)]
+    for at in {at for places in found for at in places}:
+        under = list(takewhile(partial(is_under, rows[at]), rows[at + 1 : at + 1 + REACH]))
+        if all(row.mark in (Mark.PLAIN, Mark.FINDING, Mark.PASS) for row in under):
+            for row in [rows[at], *under]:
+                row.mark = Mark.PASS
+
+
+def is_under(outer: Row, row: Row) -> bool:
+    return row.indent > outer.indent
 
 
 def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:

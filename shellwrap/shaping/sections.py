@@ -97,7 +97,9 @@ def by_work(lines: list[Line], steps: list[Step], job: Job) -> list[Section] | N
     reads = [step for step in steps if step.kind is Kind.READ]
     if last - first == len(steps) or any(step.text.endswith(SAVED_OUTPUT) for step in reads):
         return None
-    marked = [row.mark for row in read_rows(lines, job.profiles)]
+    rows = read_rows(lines, job.profiles)
+    routine.mark_passing_groups(rows, job.profiles.forms())
+    marked = [row.mark for row in rows]
     signs = [at for at, mark in enumerate(marked) if mark in OF_WORK]
     # A file may hold a line or two that look like a tool's, but hardly a run of them.
     busy = [at for at in signs if marked[at] in routine.REASONS]

@@ -18,11 +18,12 @@ NUMBER = lazy.pattern(r"\b[0-9a-f]*\d[0-9a-f]*\b|\d+")
 QUOTED = lazy.pattern(r"(?<!\w)(?:'[^']*'|`[^`']*[`']|‘[^’]*’|\"[^\"]*\"(?!:))")
 NAME = lazy.pattern(r"(?<![^\s,=])[^\s,=]*?(?:[\d/_@]|\w\.\w|::)[^\s,=]*")
 RULER = lazy.pattern(r"[-=.]{3,}")
-UNITS = {"K": 1e3, "M": 1e6, "G": 1e9}
-AMOUNT = lazy.pattern(r"(?<![^\s|,=])-?\d{1,15}(?:\.\d+)?[KMG]?(?![^\s|,%])")
+UNITS = {"m": 1e-3, "K": 1e3, "M": 1e6, "G": 1e9}
+AMOUNT = lazy.pattern(r"(?<![^\s|,=])-?\d{1,15}(?:\.\d+)?(?:[KMG]|m?s)?(?![^\s|,%])")
 ASIDE = lazy.pattern(r"(?<=\w)\([^)]*\)")
 STEM = lazy.pattern(r"[\w.@/:-]+(?:::|/)(?=\w[^\s/]*$|\w+\[)")
-BETWEEN_FIELDS = {n: " " for n in range(128) if not (chr(n).isalnum() or chr(n) in "._\n")}
+MINUS = "\x7f"  # for the sign of a field, since a hyphen parts fields
+BETWEEN_FIELDS = {n: " " for n in range(127) if not (chr(n).isalnum() or chr(n) in "._\n")}
 
 
 def numberless(text: str) -> str:
@@ -56,7 +57,7 @@ def families(bodies: Sequence[str]) -> list[str]:
 def odd_lines(texts: Sequence[str]) -> list[int]:
     """Of lines that share a template, the positions of those with an unusual field."""
     by_width = defaultdict(list)
-    joined = re.sub(TIME, "", "\n".join(texts)).translate(BETWEEN_FIELDS)
+    joined = re.sub(TIME, "", "\n".join(texts)).replace(" -", f" {MINUS}").translate(BETWEEN_FIELDS)
     for at, fields in enumerate(map(str.split, joined.split("\n"))):
         by_width[len(fields)].append((at, fields))
     odd = []
@@ -124,11 +125,12 @@ def outliers(column: Mapping[int, str], few: int) -> list[list[int]]:
     numbers = {at: amounts[value] for at, value in column.items()}
     usual = sorted(numbers.values())[-min(few + 1, len(numbers))]
     found = [at for at, number in numbers.items() if number > 10 * usual > 0]
-    return [found] if found else []
+    negative = [at for at, number in numbers.items() if number < 0]
+    return [it for it in (found, negative * (len(negative) <= few)) if it]
 
 
 def amount(value: str) -> float:
-    return float(value.removesuffix("ms").rstrip("KMG")) * UNITS.get(value[-1:], 1)
+    return float(value.replace(MINUS, "-").rstrip("KMGms")) * UNITS.get(value.rstrip("s")[-1:], 1)
 
 
 def amounts(text: str) -> list[float]:

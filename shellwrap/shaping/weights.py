@@ -8,6 +8,7 @@ WHOLE_ANSWER = 3000  # an answer up to this size is not cut
 CUT_ANSWER = 1500  # what is shown of a longer one
 WHOLE_CONTEXT = 6000  # for hits with the context that the agent asked for, which is a read
 SIGNIFICANT_END = 0.7  # the share of a ranking's top, or of any other answer's start
+OTHER_PARTS = 0.85  # at most, for a report's summaries and an outline's outer levels
 SAMPLE = 150  # at each end of rows that differ only in their numbers
 FEW_ROWS = 20  # a kind of row with no more members is rare, and comes whole
 MOST_KINDS = 25  # of row; text with more has no kinds

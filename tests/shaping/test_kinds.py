@@ -183,6 +183,52 @@ def test_a_build_s_own_chatter_goes():
     assert shape([*chatter, *PASSES, "300 passed"]).count("copying") == 1
 
 
+def test_a_table_in_the_order_of_its_ids_is_no_ranking_and_shows_a_negative_value():
+    stock = [-3 if n == 300 else n * 37 % 400 for n in range(1, 601)]
+    rows = [f"{n} | {NAMES[n]} | {count}" for n, count in enumerate(stock, 1)]
+    assert not lacks(shape(rows), [rows[20], rows[299]])
+
+
+def test_a_ranking_by_time_keeps_its_top():
+    rows = [f"{0.2 / (n + 1):.2f}s  {n * 7 % 90}  {name}" for n, name in enumerate(NAMES[:600])]
+    assert not lacks(shape(rows), rows[:60])
+
+
+def test_the_summaries_beside_a_long_table_come_whole():
+    rows = [f"{n * 37 % 91} {n * 11 % 53} {name}" for n, name in enumerate(NAMES[:900])]
+    summary = ["over the limit", *rows[400:440]]
+    assert "\n".join(summary) in shape([*rows[:400], *rows[440:], "", *summary, "", *rows[:30]])
+
+
+def test_deeply_nested_text_keeps_its_outer_levels():
+    lines = []
+    for word in WORDS[:6]:
+        lines += [f"  needed by {word}", *(f"{'  ' * (2 + n % 14)}{NAMES[n]}" for n in range(300))]
+    assert not lacks(shape(lines), [f"needed by {word}" for word in WORDS[:6]])
+
+
+def test_the_hits_of_an_unknown_search_tool_are_no_findings():
+    lines = []
+    for n, name in enumerate(NAMES[:120]):
+        lines += [f"src/shop/cart/total.ts:{n * 9 + at}:  use({name}, {at})" for at in (1, 2)]
+        lines += ["--"]
+    assert not lacks(shape(lines, "finder -C1 use"), NAMES[:120])
+
+
+@pytest.mark.parametrize("form", [["  * {}"], ["{} went well"], ["Case {}", "   a step of it"]])
+def test_passing_tests_in_an_unknown_form_are_known_by_their_number(form):
+    lines = [line.format(name) for name in NAMES[:120] for line in form]
+    assert len(shape(["seed 41", *lines, "120 tests, 0 failures"])) < 200
+    assert not lacks(shape([*lines, "12 tests, 0 failures"], "./report | sort"), NAMES[:2])
+
+
+def test_tests_that_are_listed_by_name_go_after_a_diff():
+    diff = ["diff --git a/a.rb b/a.rb", "--- a/a.rb", "+++ b/a.rb", "@@ -1 +1 @@", "-a", "+b"]
+    listed = ["", "Cart", *(f"  prices {name}" for name in NAMES[:90]), ""]
+    report = ["Failures:", "  1) Cart rounds", "     Error: closed", "91 examples, 1 failure"]
+    assert "prices" not in shape([*diff, *listed, *report], "git diff && rspec -fd; echo $?")
+
+
 # Evidence
 
 
@@ -274,7 +320,7 @@ def test_a_linter_ends_with_a_count_for_each_rule_and_shows_each():
         [f"src/{NAMES[n]}.py:{n}:1: {rule} is bad" for n, rule in enumerate(rules)], status=1
     )
     assert "F821 is bad" in shown
-    assert shown.splitlines()[-2] == "[findings by rule: E500 100, E501 100, E502 100, F821 1]"
+    assert "[findings by rule: E500 100, E501 100, E502 100, F821 1; by file: src/" in shown
 
 
 def test_each_of_a_few_compile_errors_shows():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import takewhile
 
 from shellwrap import lazy
 from shellwrap.shaping.comparisons import Comparison, is_change
@@ -29,6 +30,7 @@ class Block:
         self.rows = rows
         self.lead = rows[0]
         self.heading = heading  # the line above that names its file or its test
+        self.excerpt: list[Row] = []  # source that stands above its message
         self.is_test = self.lead.mark is Mark.TITLE
         self.name = heading.body.strip("# ") if heading and self.is_test else self.lead.name
         self.is_warning = self.lead.mark in (Mark.WARNING, Mark.REMARK)
@@ -44,6 +46,11 @@ class Block:
         self.is_told = bool(self.has_body or self.frames or self.lead.said or not self.is_test)
         self.rules = () if self.is_test else rules_of(rows, forms)
 
+    def close(self, title: Row) -> None:
+        """For a tool that names a failed test under its report."""
+        self.heading, self.is_test, self.rules = title, True, ()
+        self.name = self.lead.name = title.name
+
 
 def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> list[Block]:
     group: Row | None = None  # where a title names only one check of a test
@@ -51,12 +58,16 @@ def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> li
     above: list[Row] = []  # the lines that a further indented one may stand under
     turns: Counter[str] = Counter()
     latest: dict[str, Block] = {}
-    at = 0
+    at = free = 0  # no block has the rows from `free` on
     while at < len(rows):
         row = rows[at]
         while above and row.body and above[-1].indent >= max(row.indent, 1):
             above.pop()
-        if row.mark in LEADS:
+        is_next = bool(blocks) and blocks[-1].rows[-1] in rows[max(at - 2, 0) : at]
+        if row.mark is Mark.TITLE and is_next and forms["closing"](row.body):
+            blocks[-1].close(row)
+            at += 1
+        elif row.mark in LEADS:
             end = known_ends.get(at) or (
                 end_of_test(rows, at) if row.mark is Mark.TITLE else end_of_error(rows, at, forms)
             )
@@ -69,7 +80,8 @@ def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> li
             heading = group if row.mark is Mark.TITLE else heading_of(rows, at, above, forms)
             blocks.append(Block(rows[at:end], heading, forms))
             latest[row.sample] = blocks[-1]
-            at = end
+            blocks[-1].excerpt = list(takewhile(is_source, reversed(rows[free:at])))[::-1]
+            at = free = end
         else:
             group = row if row.mark is not Mark.START and forms["group"](row.body) else group
             above = [*above[: len(above) * bool(row.indent)], row] if row.body else above
@@ -77,6 +89,10 @@ def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> li
         if row.mark in LEADS and not row.indent:
             above = [] if blocks[-1].has_body or row.mark is not Mark.TITLE else [row]
     return blocks
+
+
+def is_source(row: Row) -> bool:
+    return row.mark in (Mark.SOURCE, Mark.POINTED)
 
 
 def heading_of(rows: list[Row], at: int, above: list[Row], forms: Forms) -> Row | None:
@@ -116,7 +132,8 @@ def end_of_error(rows: list[Row], start: int, forms: Forms) -> int:
         is_deeper = row.indent > lead.indent or is_announced or is_change(row)
         goes_on = row.mark in ATTACHED or row.mark is Mark.MESSAGE or forms["chained"](row.body)
         is_another = row.mark in LEADS and (at > end or forms["finding"](row.body))
-        if not goes_on and (is_another or not is_deeper):
+        is_aside = row.mark not in LEADS and Mark.NOTE in [it.mark for it in rows[at + 1 : at + 2]]
+        if not goes_on and (is_another or not (is_deeper or is_aside)):
             return at + 1 if forms["trace"](lead.body) else end
         if forms["heading"](row.body) and row.indent <= lead.indent:
             break

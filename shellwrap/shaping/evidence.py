@@ -91,13 +91,12 @@ def unit_of(block: Block, count: int) -> str:
         Mark.FINDING: "finding",
         Mark.REMARK: "paragraph",
     }
-    return units.get(block.lead.mark, "error") + "s" * (count > 1)
+    return units.get(Mark.TITLE if block.is_test else block.lead.mark, "error") + "s" * (count > 1)
 
 
 def last_shown(block: Block) -> Line:
-    shown = [
-        row.line for row in block.rows if row.line.shown is not None and row.mark is not Mark.BLANK
-    ]
+    worded = [row for row in block.rows if len(set(row.body.strip())) > 1]  # and no ruler
+    shown = [row.line for row in worded if row.line.shown is not None]
     return shown[-1] if shown else block.lead.line
 
 

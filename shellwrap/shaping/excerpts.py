@@ -34,7 +34,9 @@ def gist(block: Block) -> list[Row]:
 
 
 def in_full(block: Block, allowance: int) -> list[Row]:
-    own = [row for row in block.rows if row.line.reason not in ROUTINE]
+    own = [
+        row for row in block.excerpt[-BESIDE_FAULT:] + block.rows if row.line.reason not in ROUTINE
+    ]
     is_text = not (block.is_test or block.frames)  # with nothing to say which lines matter
     if size_of(own) <= (
         weights.WHOLE_ANSWER
@@ -44,9 +46,12 @@ def in_full(block: Block, allowance: int) -> list[Row]:
         return [*gist(block), *own]
     chosen = dict.fromkeys(gist(block))
     allowance -= sum(map(cost, chosen))
+    numbers = {row.line.number for row in chosen}
     for row in by_importance(block):
         if row not in chosen and row.line.reason not in ROUTINE:
-            allowance -= cost(row)
+            is_apart = numbers.isdisjoint((row.line.number - 1, row.line.number + 1))
+            numbers.add(row.line.number)
+            allowance -= cost(row) + weights.APART * is_apart
             if allowance < 0:
                 break
             chosen[row] = None
@@ -61,6 +66,7 @@ def by_importance(block: Block) -> Iterator[Row]:
     rows = block.rows
     faults = [at for at, row in enumerate(rows) if row.mark is Mark.POINTED]
     frames = {*block.frames[:INNER_FRAMES], *block.frames[-OUTER_FRAMES:]}
+    yield from block.excerpt[-BESIDE_FAULT:]
     yield from (rows[at] for at in faults[:1] + faults[-2:])
     yield from list({row.body: row for row in rows if row.mark is Mark.ERROR}.values())[-3:]
     for at, row in enumerate(rows):

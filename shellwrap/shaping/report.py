@@ -78,7 +78,7 @@ def select_with_evidence(
 
     ends = stanzas.mark_leads(rows) if failed else {}
     found = blocks.find_blocks(rows, job.profiles.forms(), ends)
-    for row in (row for block in found for row in block.rows):
+    for row in (row for block in found for row in block.excerpt + block.rows):
         if row.line.reason not in ROUTINE:
             row.line.cut(Why.DETAIL)
     headings = {block.heading for block in found}

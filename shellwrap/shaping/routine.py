@@ -57,7 +57,7 @@ def passes_with(row: Row, below: Row, forms: Forms) -> bool:
     """A group's name is indented, unlike what a test prints."""
     if below.mark is Mark.PASS and (0 < row.indent < below.indent or forms["group"](row.body)):
         return True
-    return below.mark in (Mark.PASS, Mark.VERDICT) and bool(forms["skipped"](row.body))
+    return below.mark in (Mark.PASS, Mark.START, Mark.VERDICT) and bool(forms["skipped"](row.body))
 
 
 def mark_counted_passes(rows: list[Row]) -> None:

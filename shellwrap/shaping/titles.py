@@ -25,6 +25,8 @@ def settle(rows: list[Row], forms: Forms) -> None:
             row.mark = Mark.TROUBLE  # a cross before a diagnostic's message
         elif forms["rule"](row.body) and rows[at + 1 :] and rows[at + 1].mark is Mark.FRAME:
             row.mark = Mark.ERROR  # or before its rule
+        elif at and rows[at - 1].mark is Mark.START and is_described(row, rows[at - 1], forms):
+            continue
         elif not read_name(row, forms["title"](row.body)) and rows[at + 1 :]:
             row.name, row.name_lines = cleaned(rows[at + 1].body), 1
         elif row.body.lstrip()[:1].isdigit():
@@ -34,6 +36,13 @@ def settle(rows: list[Row], forms: Forms) -> None:
     elif not any(row.mark is Mark.PASS for row in rows):  # a list of tests, none of which ran
         for row in rows:
             row.mark = Mark.PLAIN if row.mark is Mark.START else row.mark
+
+
+def is_described(row: Row, start: Row, forms: Forms) -> bool:
+    """A result may follow the test's description, with its name on the line above."""
+    is_result = " ... " in row.body and bool(read_name(start, forms["started"](start.body)))
+    row.name = start.name * is_result
+    return is_result
 
 
 def read_name(row: Row, found: re.Match[str] | None) -> str:

@@ -35,6 +35,7 @@ FULL_CAUSES = 0.45  # of that, spent on causes in full; each later one gets its 
 WHOLE_CAUSE = 200  # a failure up to this size loses only library frames
 ONE_CAUSE = 400
 LONE_CAUSE = 900  # if there is room
+APART = 20  # for a line with a gap beside it, which takes a marker or is closed
 SIDE_WARNINGS = 250  # beside errors or tests, which are the point
 FEW_FINDINGS = 40  # up to this many errors, each message is wanted
 MANY_PLACES = 4  # paragraphs that start alike, which make a report of a tool with no known form

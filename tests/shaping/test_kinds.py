@@ -608,3 +608,10 @@ def test_a_generated_file_is_known_by_its_content(project, top, command, is_fold
 def test_a_live_segment_says_that_more_may_follow():
     shown = shorten(joined(PASSES), Request("./suite", load()), None).text.splitlines()
     assert shown[-2] == b"[the command is still running]"
+
+
+def test_source_above_an_error_goes_with_it():
+    lines = []
+    for n, name in enumerate(NAMES[:60], 1):
+        lines += [f"{n} | use({name})", "    ^", "error: the depot is closed", ""]
+    assert shape(lines, status=1).count("| use(") == 1

@@ -216,9 +216,9 @@ def deleted_folder(bench: Bench, count: int) -> Iterator[str | None]:
 def report(trial: Callable[[Bench, int], Iterator[str | None]], bench: Bench, count: int) -> bool:
     started = time.monotonic()
     raw, shown = bench.both(bench.long_command())
+    if not FOOTER.search(shown):  # the trial would prove nothing
+        return print_problems(trial.__name__, 0, ["long output was not shaped"], started)
     problems = list(filter(None, trial(bench, count)))
-    if not FOOTER.search(shown):
-        problems.append("long output was not shaped")
     # The store evicts old runs under load, so only the faults must leave this one alone.
     if trial is not load and (lost := bench.unrecallable(raw, shown)):
         problems.append(f"an earlier run: {lost}")

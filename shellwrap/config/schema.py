@@ -193,7 +193,18 @@ PROFILE_KEYS: dict[str, Check] = {
 FORMS = (
     *("prefix", "logged", "progress", "passed", "started", "skipped", "group", "after_list"),
     *("verdict", "section", "title", "message", "error", "finding", "rule", "heading", "note"),
-    *("trace", "chained", "frame", "library", "quoting", "source", "pointed", "value", "closing"),
+    *(
+        "trace",
+        "chained",
+        "frame",
+        "library",
+        "quoting",
+        "source",
+        "pointed",
+        "value",
+        "closing",
+        "outer",
+    ),
 )
 PROFILE = table(PROFILE_KEYS)
 SHIPPED_PROFILE = table(PROFILE_KEYS | {"forms": table(dict.fromkeys(FORMS, TEXTS))})

@@ -33,6 +33,7 @@ class Block:
         self.excerpt: list[Row] = []  # source that stands above its message
         self.is_test = self.lead.mark is Mark.TITLE
         self.name = heading.body.strip("# ") if heading and self.is_test else self.lead.name
+        self.may_be_outer = self.is_test and bool(forms["outer"](self.lead.body))
         self.is_warning = self.lead.mark in (Mark.WARNING, Mark.REMARK)
         self.has_body = any(row.mark is not Mark.BLANK for row in rows[1:])
         self.message = message_of(rows, forms)

@@ -37,13 +37,16 @@ def fullness(block: Block) -> int:
 
 
 def group_of(first: Block, second: Block) -> Block | None:
-    """A file or a group fails with its tests, and is named above them or, alike, after them."""
+    """A file or a group fails with its tests, and is named above them or, by some tools, after."""
     one, other = first.lead, second.lead
     is_next = other.line.number == first.rows[-1].line.number + 1
     if is_next and other.indent > one.indent and second.has_body:
         return None if first.has_body or one.said else first
-    is_alike = one.body.split()[0] == other.body.split()[0]
-    return second if is_alike and one.indent >= other.indent + 2 else None
+    return (
+        second
+        if first.may_be_outer and second.may_be_outer and one.indent >= other.indent + 2
+        else None
+    )
 
 
 def own_name(block: Block) -> str:

@@ -38,7 +38,15 @@ def reading(example, parts):
     return (
         [(row.body, row.mark, row.name) for row in rows],
         [
-            (len(it.rows), it.rules, it.said, len(it.frames), it.name, bool(it.heading))
+            (
+                len(it.rows),
+                it.rules,
+                it.said,
+                len(it.frames),
+                it.name,
+                bool(it.heading),
+                it.may_be_outer,
+            )
             for it in found
         ],
         flags,

@@ -82,7 +82,7 @@ class ToolGuard:
         verdict = self.rules.verdict(self.path)
         if not (verdict.forbidden and os.path.isfile(self.path) and "\n" in text.strip()):
             return self.masked(text)
-        note = wording.hidden_note(verdict, self.name).replace("[values of", "[lines of", 1)
+        note = wording.hidden_note(verdict, self.name)
         return self.masked(text.strip().partition("\n")[0]) + f"\n{note}"
 
     def is_settings(self) -> bool:
@@ -114,7 +114,6 @@ class ToolGuard:
                 verdict = self.rules.verdict(os.path.join(folder, name))
                 if hiding := verdict.forbidden:
                     line = wording.hidden_note(verdict, name).rstrip("\n")
-                    line = line.replace("[values of", "[lines of", 1)
             elif hiding and line.startswith(hit):
                 continue
             shown.append(line)

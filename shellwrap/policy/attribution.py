@@ -153,7 +153,7 @@ class Attribution:
 
     def hide(self, line: bytes, name: bytes, start: int, verdict: Verdict) -> bytes:
         shown = b""
-        if verdict.kind == "deny" and files.is_dotenv(verdict.path):
+        if has_keys := verdict.kind == "deny" and files.is_dotenv(verdict.path):
             from shellwrap.policy.keyfiles import masked_line  # noqa: PLC0415 - seldom needed
 
             setting = masked_line(line[start : start + HEAD])
@@ -162,7 +162,7 @@ class Attribution:
             from shellwrap.policy.wording import hidden_note  # noqa: PLC0415 - seldom needed
 
             self.noted = name
-            shown += os.fsencode(hidden_note(verdict, os.fsdecode(name)))
+            shown += os.fsencode(hidden_note(verdict, os.fsdecode(name), has_keys))
         return shown
 
     def locate(self, name: bytes) -> str | None:

@@ -18,8 +18,8 @@ class HiddenDiff:
 
     def __init__(self, header: bytes, name: bytes, verdict: Verdict, by_word: bool) -> None:
         self.diff = diff.FileDiff(header, by_word)
-        self.note = os.fsencode(hidden_note(verdict, os.fsdecode(name)))
         self.has_keys = verdict.kind == "deny" and files.is_dotenv(verdict.path) and not by_word
+        self.note = os.fsencode(hidden_note(verdict, os.fsdecode(name), self.has_keys))
 
     def judge(self, line: bytes) -> bytes | None:
         """What to show for a line, or None if it is no longer this file's."""

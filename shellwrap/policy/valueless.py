@@ -14,7 +14,7 @@ from shellwrap.policy.keyfiles import settings, text_of
 from shellwrap.policy.reads import ECHOES, Read, Reads
 from shellwrap.shell.calls import Call
 from shellwrap.shell.filtering import is_plain_filter
-from shellwrap.shell.operands import Arguments
+from shellwrap.shell.operands import SCRIPTED, Arguments
 from shellwrap.shell.programs import WHOLE_READERS
 
 MAX_TRIED = 16 * 1024**2  # bytes
@@ -43,8 +43,8 @@ def shows_no_value(read: Read, reads: Reads) -> bool:
     for call in read.filters:
         given = sample if data is None else data
         shown = tried(call, read, reads, given)
-        is_telling = shown or (shown is not None and data is not None and is_dotenv)
-        if is_telling and shown == tried(call, read, reads, changed(given, keys)):
+        is_miss = shown == b"" and data is not None and is_dotenv and call.program in SCRIPTED
+        if (shown or is_miss) and shown == tried(call, read, reads, changed(given, keys)):
             return True
         data = None if data is None else shown
     return False

@@ -86,6 +86,6 @@ def key_lines(path: str) -> list[str]:
     return [line for pair in pairs if (line := keyfiles.masked_setting(*pair))]
 
 
-def hidden_note(verdict: Verdict, name: str) -> str:
-    what = "values" if verdict.kind == "deny" and files.is_dotenv(name) else "lines"
+def hidden_note(verdict: Verdict, name: str, has_keys: bool = False) -> str:
+    what = "values" if has_keys else "lines"
     return f"[{what} of {printable(name)} hidden: {reason(verdict)}]\n"

@@ -301,6 +301,7 @@ def test_a_command_that_prints_no_value_runs(shop, command):
         "grep '^#' .env.y",
         "grep DB .env | head -1",
         "tac .env | head -1",
+        "sort -rc .env",
         "echo A=1 >> .env; grep ^A= .env",
         'k=$(echo URL); grep "^$k=" .env',
         "for n in 1 2; do sed -n ${n}p .env; done",

@@ -10,7 +10,7 @@ from shellwrap.shaping.comparisons import Comparison, is_change
 from shellwrap.shaping.forms import PLACE, Forms
 from shellwrap.shaping.lines import Why
 from shellwrap.shaping.marks import ATTACHED, Mark
-from shellwrap.shaping.rows import Row
+from shellwrap.shaping.rows import STACK, Row
 from shellwrap.shaping.titles import ENDS_A_TEST
 from shellwrap.shaping.volatile import steady
 
@@ -113,12 +113,23 @@ def end_of_test(rows: list[Row], start: int) -> int:
         if row.body and (row.indent <= title.indent or row.mark is Mark.MESSAGE):
             is_next_group = is_listed and at == start + 1 and row.indent
             if row.mark not in (*ATTACHED, Mark.BLANK, Mark.MESSAGE) and (
-                is_next_group or (is_indented and has_body)
+                is_next_group or (is_indented and has_body and not awaits_stack(rows, start, at))
             ):
                 return at
             is_indented = False
         has_body |= bool(row.body)
     return len(rows)
+
+
+def awaits_stack(rows: list[Row], start: int, at: int) -> bool:
+    """A message's further lines may lack its indent, and then stand between it and its stack."""
+    if any(row.mark in STACK for row in rows[start:at]):
+        return False
+    rest = takewhile(
+        lambda row: row.mark not in ENDS_A_TEST, map(rows.__getitem__, range(at, len(rows)))
+    )
+    first = next((row for row in rest if row.mark in (*STACK, Mark.ERROR)), None)
+    return first is not None and first.mark in STACK and first.indent > rows[start].indent
 
 
 def end_of_error(rows: list[Row], start: int, forms: Forms) -> int:

@@ -15,8 +15,9 @@ from shellwrap.shaping.recaps import without_recaps
 from shellwrap.shaping.rows import place_of
 
 MOST_RULES, MOST_FILES = 30, 6
+LONGEST_LABEL = 100  # characters
 CASE = lazy.pattern(r"(?<=\w)\[.*")
-SCOPE = lazy.pattern(r".*(?=:\d+$)|[^\[(]* [>›] |[\w./\\:-]*(?:::|#|\.(?=\w+(?:[ \[]|$)))")
+SCOPE = lazy.pattern(r".*(?=:\d+$)|[^\[(]* [>›] |[\w./\\:-]*(?:::|[#/]|\.(?=\w+(?:[ \[]|$)))")
 CALLER = lazy.pattern(r".*0x\w+:?(?: in)? |^\s*at ")
 
 
@@ -117,7 +118,7 @@ def names_of(blocks: list[Block], example: Block, room: int) -> str:
         if label
     ):
         scope = scope_of(label)
-        short = label[len(scope) :] if scope == last_scope else label
+        short = label[len(scope) * (scope == last_scope) :][-LONGEST_LABEL:]
         last_scope, room = scope, room - len(short) - 2
         listed.append(short if room > 0 else "…")
         if room <= 0:
@@ -131,7 +132,7 @@ def scope_of(label: str) -> str:
 
 def label_of(block: Block) -> str:
     if block.is_test:
-        return block.name.partition(" (")[0][:100]
+        return block.name.partition(" (")[0]
     if block.heading and (position := re.match(r"\s+(\d+):\d", block.lead.body)):
         return f"{block.heading.body.rpartition('/')[2]}:{position[1]}"
     if len(block.frames) > 1 and block.frames[0] is not block.lead:  # they share the innermost

@@ -13,14 +13,11 @@ from shellwrap.shaping.rows import place_of
 def without_recaps(blocks: list[Block]) -> list[Block]:
     tests = [block for block in blocks if block.is_test]
     groups = {group for pair in pairwise(tests) if (group := group_of(*pair))}
-    fullest: dict[str, int] = {}
-    for block in tests:
-        name = own_name(block)
-        fullest[name] = max(fullest.get(name, 0), fullness(block))
+    fullest = {own_name(block): block for block in sorted(tests, key=fullness)}
     recaps, told = set(), set()
     for block in tests:
         telling = block.lead.name, block.said, *map(place_of, block.frames[:1])
-        if block in groups or fullness(block) < fullest[own_name(block)]:
+        if block in groups or is_retold(block, fullest[own_name(block)]):
             recaps.add(block)
         elif block.has_body:
             recaps.update([block] * (telling in told))
@@ -30,6 +27,12 @@ def without_recaps(blocks: list[Block]) -> list[Block]:
     for row in (row for block in recaps for row in block.rows):
         row.line.cut(Why.SAME_CAUSE)
     return [block for block in blocks if block not in recaps]
+
+
+def is_retold(block: Block, other: Block) -> bool:
+    """Two reports that start alike are on two tests, even if those have one name."""
+    is_alike = block.has_body and block.lead.body.split()[0] == other.lead.body.split()[0]
+    return fullness(block) < fullness(other) and not is_alike
 
 
 def fullness(block: Block) -> int:

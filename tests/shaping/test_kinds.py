@@ -471,6 +471,28 @@ def test_a_test_after_another_s_subtests_is_no_group():
     assert "no card" in shape(lines, "go test ./...", 1)
 
 
+def test_a_message_without_its_indent_stays_in_its_report():
+    values = [f"  '{name}'," for name in NAMES[:400]]
+    lines = ["  1) Loader", "      AssertionError: not equal:", "+ actual - expected", "[", *values]
+    lines += [
+        "+ 'kept',",
+        "- 'lost',",
+        *values,
+        "]",
+        "      at run (test/load.js:3:1)",
+        "1 failing",
+    ]
+    assert not lacks(shape([*PASSES, *lines], status=1), ["'kept'", "'lost'", "load.js:3"])
+
+
+def test_a_check_without_a_place_is_no_recap_of_another_with_its_name():
+    placed = [
+        it for n in range(1, 60) for it in (f"not ok {n} is equal", f"    at run (a.js:{n}:1)")
+    ]
+    lines = [*placed, "not ok 60 is equal", "    error: the depot is closed", "# fail 60"]
+    assert "the depot is closed" in shape(lines, status=1)
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []

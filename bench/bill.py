@@ -54,7 +54,8 @@ class Checked(Replay):
 
     def served(self, request):
         self.count["context"] += self.provider.context
-        self.check_unaltered(self.own.read(request), self.provider.seen)
+        self.own.read(request)
+        self.check_unaltered(self.own.blocks, self.provider.seen)
         self.check_thinking()
         self.check_ages()
         if not self.has_recalled:
@@ -69,7 +70,7 @@ class Checked(Replay):
 
     def check_thinking(self):
         prefix, bound = 0, {}
-        for block in self.provider.sent:
+        for block in self.provider.reader.blocks:
             if block.kind == "opaque":
                 bound[block.text] = prefix
             prefix = hash((prefix, block))
@@ -130,7 +131,10 @@ def measure(conversation, models, config, route, window):
     model = model_named(MODELS[models][agent])._replace(output=OUTPUT_PRICE[agent])
     is_claude, count = agent == "claude-code", scaled(tokens, turns)
     ttl = conversation["ttl"] if is_claude else model.ttl
-    history, told = shellwrap.History(config=config, secrets=(), store=False), Counter()
+    history, told = (
+        shellwrap.History(config=config, secrets=(), store=False, frozen=True),
+        Counter(),
+    )
 
     def unaided(request, at, provide):
         provide(request)

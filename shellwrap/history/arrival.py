@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from shellwrap.config.settings import Config
 from shellwrap.engine.intake import Intake
 from shellwrap.engine.reading.cap import is_oversized
 from shellwrap.engine.shorten import Earlier, Shortened, shorten
-from shellwrap.history import folds, tools
-from shellwrap.history.formats import Context, Piece, encode
+from shellwrap.history import folds, names, tools
+from shellwrap.history.formats import Piece, encode
 from shellwrap.history.frames import Framed, unframe
-from shellwrap.history.record import Entry, Record
+from shellwrap.history.record import Entry
 from shellwrap.history.tools import Ask, Kind
+from shellwrap.history.view import View
 from shellwrap.policy.guard import Guard, without_typed
 from shellwrap.policy.masker import Masker
 from shellwrap.policy.rules import Rules
@@ -23,6 +25,7 @@ from shellwrap.policy.survey import Survey
 from shellwrap.request import DEFAULT_CAP, SHORT, Reader, Request
 from shellwrap.shaping import repeats
 from shellwrap.store import journal, runs
+from shellwrap.store.memory import MAX_SHOWINGS
 from shellwrap.tokens import estimate
 
 REPEAT_FOOTER = b"[repeat the call to get all of it]\n"
@@ -53,12 +56,9 @@ def tokens(text: str) -> int:
 class Arrivals:
     """Takes in the new pieces of one request."""
 
-    def __init__(self, place: Place, context: Context, record: Record) -> None:
-        self.place = place
-        self.context = context
-        self.known, self.state = record.entries, record.state
-        self.entries: dict[str, Entry] = {}  # what the model sees of the pieces so far
-        self.has_shell = tools.can_recall(context.tool_names())
+    def __init__(self, place: Place, view: View) -> None:
+        self.place, self.view, self.state = place, view, view.record.state
+        self.has_shell = tools.can_recall(view.context.tool_names())
         self.asks: dict[str, Ask] = {}
         self.maskers: dict[str, Masker] = {}
 
@@ -110,7 +110,7 @@ class Arrivals:
 
     def original(self, piece: Piece) -> str:
         """All of its text, less secrets, forbidden lines and terminal codes."""
-        if (entry := self.known.get(piece.key)) and not entry.is_foreign:
+        if (entry := self.view.record.entries.get(piece.key)) and not entry.is_foreign:
             return piece.text if entry.clean is None else entry.clean
         ask, framed = self.ask(piece), unframe(piece.text)
         if ask.kind not in COMMANDS or not framed.output:
@@ -152,9 +152,9 @@ class Arrivals:
 
     def resolved(self, ask: Ask, piece: Piece) -> Ask:
         """A poll prints what the command that it follows prints, but is no new run of it."""
-        for earlier in reversed(self.context.pieces) if ask.polled else ():
-            entry = self.entries.get(earlier.key)
-            if entry and entry.session == ask.polled and not (start := self.ask(earlier)).polled:
+        for earlier in reversed(self.view.pieces) if ask.polled else ():
+            session = self.view.entries[earlier.key].session
+            if session == ask.polled and not (start := self.ask(earlier)).polled:
                 return ask._replace(command=f"{start.command}\n# {piece.key!a}")
         return ask
 
@@ -163,8 +163,7 @@ class Arrivals:
         name = piece.call.name if piece.call else ""
         if not self.can_recall and not tools.is_safe_to_repeat(name):
             return True
-        own = [it for it in self.entries.values() if it.subject == entry.subject]
-        same = last_runs(own, entry.born).get(entry.subject, [])
+        same = self.view.last_run(entry.subject, entry.born)
         if not self.can_recall and any(it.runs or it.trimmed for it in same):
             entry.life = 0
             return True
@@ -174,24 +173,19 @@ class Arrivals:
 
     def foldable(self, born: int) -> dict[str, Entry]:
         """A reader takes a command's name to mean its last output, so that must be in sight."""
-        latest = last_runs(self.entries.values(), born)
-        lost = latest.keys() - {
-            it.subject
-            for pieces in latest.values()
-            for it in pieces
-            if it.showing and not it.trimmed
-        }
-        return {
-            key: entry
-            for key, entry in self.entries.items()
-            if entry.showing and not entry.trimmed and entry.subject not in lost
-        }
+
+        def is_in_sight(subject: int) -> bool:
+            parts = self.view.last_run(subject, born)
+            return not parts or any(it.showing and not it.trimmed for it in parts)
+
+        latest = [*islice(reversed(self.view.showing.items()), MAX_SHOWINGS)]
+        return {key: entry for key, entry in reversed(latest) if is_in_sight(entry.subject)}
 
     def unchanged_file(self, entry: Entry, text: str) -> str:
         """The client says that the model has the file's text. If it has not, that is supplied."""
-        for piece in reversed(self.context.pieces):
-            earlier = self.entries.get(piece.key)
-            if not earlier or earlier.subject != entry.subject or piece.failed:
+        for piece in reversed(self.view.pieces):
+            earlier = self.view.entries[piece.key]
+            if earlier.subject != entry.subject or piece.failed:
                 continue
             if not folds.UNCHANGED.match(whole := self.whole(piece)):
                 entry.clean = whole
@@ -210,11 +204,11 @@ class Arrivals:
     def with_true_folds(self, output: str, entry: Entry, ask: Ask, may_fold: bool) -> str:
         """The shell route has shaped it already, not knowing what was trimmed."""
         claims = folds.claimed(output, entry.labels)
-        sources = folds.sources(claims, self.entries)
-        if may_fold and folds.hold(claims, self.entries):
+        sources = folds.sources(claims, self.view.entries)
+        if may_fold and folds.hold(claims, self.view.entries):
             entry.sources = sources
             return output
-        is_void = any(self.entries[key].trimmed for key in sources)
+        is_void = any(self.view.entries[key].trimmed for key in sources)
         return folds.unfolded(output, ask.first or 1, self.mask, is_void)
 
     def to_shape(self, framed: Framed, ask: Ask) -> tuple[str, bytes]:
@@ -241,6 +235,8 @@ class Arrivals:
         if shortened.text == data:
             return framed.output
         shown = self.recallable(data, shortened).decode(errors="replace")
+        if ask.kind is Kind.READ and command != ask.command:
+            shown = with_names(shown, framed.output)
         entry.runs = [shortened.id] if shortened.id else []
         entry.sources = folds.sources(folds.claimed(shown, entry.labels), visible)
         return shown
@@ -270,16 +266,11 @@ class Arrivals:
         return run.id
 
 
-def last_runs(entries: Iterable[Entry], before: int) -> dict[int, list[Entry]]:
-    """For each command, the pieces of its latest result."""
-    latest: dict[int, list[Entry]] = {}
-    for entry in entries:
-        if entry.born < before:
-            if (same := latest.get(entry.subject)) and same[0].born == entry.born:
-                same.append(entry)
-            else:
-                latest[entry.subject] = [entry]
-    return latest
+def with_names(outline: str, file: str) -> str:
+    """What a file's code calls is often what the agent looks for next."""
+    found = names.only_in(file, names.words_in([outline]))
+    body, _, footer = outline.rstrip("\n").rpartition("\n")
+    return f"{body}\n[names in the cut lines: {found}]\n{footer}\n" if found else outline
 
 
 def sending(entry: Entry, piece: Piece, text: str) -> Entry:

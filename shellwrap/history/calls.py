@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shellwrap.history.markers import write_price
 from shellwrap.history.models import Model
 from shellwrap.history.record import Record, State
-from shellwrap.history.trimming import CHARACTERS, scale_of
+from shellwrap.history.trimming import CHARACTERS
 from shellwrap.history.usage import Usage
 
 TELLING = 1_500  # tokens of new results, from which the provider's count of them can be told
@@ -64,8 +64,8 @@ def settle(pending: Pending, usage: Usage) -> tuple[Call, str]:
         state.counted += usage.context - state.context - state.output
         state.guessed += arrived
     if pending.opening:
-        state.base = max(0, round(usage.context - scale_of(state) * pending.opening))
-    spared, cost = round(scale_of(state) * pending.spared), model.cost(usage)
+        state.base = max(0, round(usage.context - state.scale * pending.opening))
+    spared, cost = round(state.scale * pending.spared), model.cost(usage)
     would_hit = usage.cache_read
     if pending.is_warm and (pending.trimmed or state.misses or not has_missed):
         would_hit = max(state.context, usage.cache_read) * state.has_hit + state.spared
@@ -92,7 +92,7 @@ def contradiction(pending: Pending, usage: Usage, state: State) -> str:
     if state.misses >= MAX_MISSES:
         return "the cache has kept missing since a batch"
     arrived = pending.estimated + pending.freed - state.estimated
-    drop = state.context + state.output + scale_of(state) * arrived - usage.context
+    drop = state.context + state.output + state.scale * arrived - usage.context
     drop += max(0, pending.unread - state.unread) / CHARACTERS
     if pending.trimmed and state.context and drop < LEAST_DROP * pending.freed:
         return "a batch did not make the context smaller"

@@ -23,6 +23,7 @@ from shellwrap.history.record import Record
 from shellwrap.history.records import Records
 from shellwrap.history.rewriting import Rewriting
 from shellwrap.history.usage import usage_of
+from shellwrap.history.view import View
 
 BOUND = (
     "thinking is now bound to what shellwrap sent: resume through shellwrap, "
@@ -45,10 +46,12 @@ class History:
         secrets: Sequence[str] | None = None,
         store: bool = True,
         warn: bool = True,
+        frozen: bool = False,
     ) -> None:
         """`name` is the reader's, for `recall --grep`. `secrets` replaces those found near
         `folder`. With `store=False` nothing is written, so nothing can be recalled or resumed.
-        `warn=False` is for a client in which something refuses to write a mask back."""
+        `warn=False` is for a client in which something refuses to write a mask back.
+        `frozen=True` is faster, for a caller that changes no request in place, nor what it gets."""
         path = os.path.abspath(folder or working_directory())
         if folder is not None and not os.path.isdir(path):
             raise ShellwrapError(f"folder is not a folder: {folder}")
@@ -57,7 +60,8 @@ class History:
         self.place = Place(name, path, config or load(path, save=store), secrets, store, warn)
         self.reloads = config is None
         self.records = Records(name, store)
-        self.scanner = Scanner()
+        self.scanner = Scanner(frozen)
+        self.view: View | None = None  # of the latest request
         self.headers: dict[str, str] = {}  # to add to the latest request
         self.pending: Pending | None = None
         self.notices: list[str] = []  # for the user
@@ -90,8 +94,8 @@ class History:
 
     def replay(self, request: Json) -> Json:
         """For a side request: what is known as last sent, the rest masked, and nothing kept."""
-        records, pending = self.records, self.pending
-        self.records = records.copy()
+        kept = self.records, self.view, self.pending
+        self.records, self.view = self.records.copy(), None
         try:
             rewriting = self.begin(request, time.time())
             if not rewriting:
@@ -100,7 +104,7 @@ class History:
             sent, self.headers = rewriting.request()
             return sent
         finally:
-            self.records, self.pending = records, pending
+            self.records, self.view, self.pending = kept
 
     def observe(self, usage: Any, pending: Pending | None = None) -> Call | None:
         """Take the provider's `usage` object for the latest request, or for `pending`."""
@@ -112,6 +116,7 @@ class History:
         if problem:
             self.stop(pending.record, problem)
             pending.record.forget_clearing()
+            self.view = None
         self.save(pending.record)
         return call
 
@@ -130,16 +135,20 @@ class History:
                 )
         except ShellwrapError as error:
             self.tell(f"the earlier settings stay in force: {error}")
-        found, is_continued = self.records.of(context)
+        if self.view and self.view.goes_on_with(context):
+            self.view.context, is_continued = context, True
+        else:
+            record, is_continued = self.records.of(context)
+            self.view = View(record, context)
         model = model_named(name, self.place.config)
-        return Rewriting(self.place, context, found, model, at, is_continued)
+        return Rewriting(self.place, self.view, model, at, is_continued)
 
     def finish(self, rewriting: Rewriting) -> Json:
         sent, self.headers = rewriting.request()
         self.pending = rewriting.pending
         if rewriting.failure:  # its message might quote a secret
             self.tell(f"some results were not shortened: {type(rewriting.failure).__name__}")
-        if rewriting.record.state.is_bound and rewriting.has_edited:
+        if rewriting.record.state.is_bound and rewriting.view.is_edited:
             self.tell(BOUND)
         self.save(rewriting.record)
         return sent

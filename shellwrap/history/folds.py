@@ -34,7 +34,7 @@ def claimed(text: str, own: list[int]) -> list[set[int]]:
 
 def sources(claims: list[set[int]], earlier: dict[str, Entry]) -> list[str]:
     labels = set().union(*claims)
-    return [key for key, entry in earlier.items() if not labels.isdisjoint(entry.labels)]
+    return [key for key, it in earlier.items() if labels.intersection(it.labels)] if labels else []
 
 
 def hold(claims: list[set[int]], earlier: dict[str, Entry]) -> bool:
@@ -68,12 +68,3 @@ def stored_lines(run_id: str) -> list[str]:
             return file.read().split("\n")
     except OSError:
         return []
-
-
-def pinned(entries: dict[str, Entry], leaving: Iterable[str]) -> set[str]:
-    """What the folds of the entries that stay point at. `entries` are in their order."""
-    going, needed = set(leaving), set()
-    for key, entry in reversed(entries.items()):
-        if entry.sources and not entry.trimmed and (key in needed or key not in going):
-            needed.update(entry.sources)
-    return needed

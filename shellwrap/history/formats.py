@@ -43,7 +43,10 @@ class Context:
     A Scanner makes one."""
 
     def __init__(self, request: Json) -> None:
-        self.request = request
+        self.request, self.field = request, field_of(request)
+        self.reading = object()  # shared by the requests that go on from each other
+        self.frozen = 0  # messages that are as in those requests, and that nobody changes in place
+        self.is_checked = False  # by the provider, which must then see all of the history
         self.pieces: list[Piece] = []
         self.turns = self.results = 0
         self.calls: dict[str, ToolCall] = {}
@@ -61,15 +64,15 @@ class Context:
         for field in PROMPTS:
             self.add(request.get(field), (field,))
 
-    def read(self, field: str, entries: list[Any], start: int) -> None:
+    def read(self, entries: list[Any], start: int) -> None:
         for at, entry in objects(entries):
             read = self.read_message if "role" in entry else self.read_item
-            read(entry, (field, start + at))
+            read(entry, (self.field, start + at))
 
     def copy(self, request: Json) -> Context:
         other = copy.copy(self)
         vars(other).update((key, copy.copy(value)) for key, value in vars(self).items())
-        other.request = request
+        other.request, other.reading = request, self.reading
         return other
 
     def read_message(self, message: Json, path: Path) -> None:
@@ -178,40 +181,48 @@ class Context:
 class Scanner:
     """Reads of each request only what the one before did not have."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_frozen: bool = False) -> None:
+        """`is_frozen`: the caller changes no request in place, neither its own nor ours."""
+        self.is_frozen = is_frozen
         self.settled = Context({})
         self.prompts: list[Any] = []
-        self.entries: list[Any] = []  # copies, since a caller may change its own in place
+        self.entries: list[Any] = []
 
     def read(self, request: Json) -> Context:
-        field = "messages" if "messages" in request else "input"
+        field = field_of(request)
         entries, prompts = listed(request.get(field)), [field, *map(request.get, PROMPTS)]
         known = len(self.entries)
         is_continued = prompts == self.prompts and entries[:known] == self.entries
         known *= is_continued
         if end := max(known, len(entries) - UNSETTLED):
-            context = self.settled if is_continued else Context(request)
+            context, new = self.settled if is_continued else Context(request), entries[known:end]
             self.prompts = []  # so that nothing goes on from a reading that fails halfway
-            context.read(field, entries[known:end], known)
-            self.entries[known:] = duplicate(entries[known:end])
+            context.read(new, known)
+            self.entries[known:] = new if self.is_frozen else duplicate(new)
             self.settled, self.prompts, context.request = context, duplicate(prompts), {}
             context = context.copy(request)
+            context.frozen = end * self.is_frozen
         else:  # a short side request leaves the conversation's own in place
             context = Context(request)
-        context.read(field, entries[end:], end)
+        context.read(entries[end:], end)
         if isinstance(request.get(field), str):
             context.add(request[field], (field,))
         context.note_marker(request)
+        context.is_checked = bool(request.get("safeguards"))
         return context
+
+
+def field_of(request: Json) -> str:
+    return "messages" if "messages" in request else "input"
 
 
 def start_of(request: Json) -> Context:
     """As far as the end of the first reply."""
-    context, field = Context(request), "messages" if "messages" in request else "input"
-    for at, entry in enumerate(listed(request.get(field))):
+    context = Context(request)
+    for at, entry in enumerate(listed(request.get(context.field))):
         if context.turns and not context.is_replying:
             break
-        context.read(field, [entry], at)
+        context.read([entry], at)
     return context if context.turns else Scanner().read(request)
 
 

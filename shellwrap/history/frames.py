@@ -20,12 +20,11 @@ TAIL = re.compile(
 )
 STATUS = re.compile(r"(?:Exit code:?|exited with code) -?(\d{1,3})")
 RUNNING = re.compile(r"running with (?:session|cell) ID (\w+)")
+OUTCOME = re.compile(r"^(?:Process |Exit code|Script )")
 BOOKKEEPING = re.compile(
     r"(?m)^(?:(?:Command:|Chunk ID|Wall time|Original |Total ).*"
     r"|Output:|Script completed|.*code:? 0|)\n"
 )
-
-
 LINE_NUMBER = re.compile(r" *(\d+)(?:[\t→]|: ?)")
 PARTIAL = re.compile(r"(?i)showing lines|truncated|partial")
 CLIENTS_LINES = 2_000  # at which a client's own read stops, maybe without a word
@@ -48,6 +47,7 @@ class Framed(NamedTuple):
     def briefly_around(self, output: str) -> str:
         """With a failure's status, and without the client's timings and counts."""
         status = f"Exit code {self.exit_code}\n" if self.fields and self.exit_code else ""
+        status += f"Running with session ID {self.session}\n" * bool(self.fields and self.session)
         return BOOKKEEPING.sub("", self.head) + status + output + self.tail
 
     def as_file(self) -> str | None:
@@ -72,6 +72,14 @@ def unframe(text: str, failed: bool = False) -> Framed:
         output, session = fields["output"], session or str(fields.get("session_id") or "")
         exit_code = abs(code) if type(code := fields.get("exit_code")) is int else exit_code
     return Framed(head, output, text[end:], exit_code, session, fields)
+
+
+def without_bookkeeping(text: str) -> str:
+    """Less the client's timings and counts. With no output, its status stays."""
+    head = found[0] if (found := HEAD.match(text)) else ""
+    if text[len(head) :].strip():
+        return BOOKKEEPING.sub("", head) + text[len(head) :]
+    return "".join(filter(OUTCOME.search, head.splitlines(keepends=True))) or text
 
 
 def command_result(text: str) -> Json | None:

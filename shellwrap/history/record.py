@@ -11,6 +11,9 @@ from typing import Any
 from shellwrap.store import bounds, folder
 
 PART = "histories"
+STUB_TOKENS = 45  # without its names
+MAX_SCALE = 1.7  # of any model's tokens to ours
+LEAST_WORTH = 15  # tokens that trimming must free of a result
 
 
 @dataclass
@@ -23,6 +26,8 @@ class Entry:
     is_foreign: bool = False  # sent without us, and so never masked
     tokens: int = 0  # as sent
     spared: int = 0  # tokens fewer than the original's
+    bookkeeping: int = 0  # tokens of the client's timings and counts above it
+    names: int = 0  # tokens of those that a stub would keep, at most
     life: int = 0  # in multiples of keep_calls; 0 for what never becomes a stub
     subject: int = 0  # a checksum of the command, equal for a repeat
     labels: list[int] = field(default_factory=list)  # checksums of the names that folds give it
@@ -34,6 +39,16 @@ class Entry:
     trimmed: int = 0  # the call from which it is a stub, or cleared by the provider
     stub: str | None = None
     freed: int = 0  # tokens, by that
+
+    @property
+    def worth(self) -> int:
+        """The tokens that trimming is sure to free."""
+        return max(self.tokens - STUB_TOKENS - self.names, self.bookkeeping)
+
+    @property
+    def is_trimmable(self) -> bool:
+        """A fold goes however short it is, or its source could never go."""
+        return bool(self.life or self.is_skill) and bool(self.worth >= LEAST_WORTH or self.sources)
 
 
 @dataclass
@@ -61,6 +76,11 @@ class State:
     batch: int = 0  # the call of the latest one
     counted: int = 0  # the provider's tokens for some new results, and our estimate of them
     guessed: int = 0
+
+    @property
+    def scale(self) -> float:
+        """The model's tokens for one that we estimate."""
+        return min(MAX_SCALE, max(1, self.counted / self.guessed)) if self.guessed else 1
 
 
 class Record:
@@ -120,7 +140,7 @@ class Record:
         self.changed.clear()
 
 
-def known(kind: type, values: dict[str, Any]) -> dict[str, Any]:
+def defined(kind: type, values: dict[str, Any]) -> dict[str, Any]:
     """A record outlives releases, whose fields may differ."""
     return {it.name: values[it.name] for it in fields(kind) if it.name in values}
 
@@ -135,8 +155,8 @@ def load(path: str) -> Record:
     for line in lines:
         try:
             state, entries = json.loads(line)
-            record.entries |= {key: Entry(**known(Entry, it)) for key, it in entries.items()}
-            record.state = State(**known(State, state))
+            record.entries |= {key: Entry(**defined(Entry, it)) for key, it in entries.items()}
+            record.state = State(**defined(State, state))
         except (ValueError, TypeError, AttributeError):
             continue
     return record

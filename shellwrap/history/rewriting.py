@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from shellwrap.history import markers, stubs, trimming
+from shellwrap.history import markers, names, stubs, trimming
 from shellwrap.history.arrival import Arrivals, Place, tokens
 from shellwrap.history.calls import Pending
-from shellwrap.history.formats import Context, Json, Path, Piece, with_values
+from shellwrap.history.formats import Json, Path, Piece, with_values
 from shellwrap.history.models import Model, own_prices
-from shellwrap.history.record import Entry, Record
+from shellwrap.history.record import Entry
+from shellwrap.history.view import View
 
 LEAST_FIRST_CHANGE = 500  # tokens spared, where thinking is bound
 PLACEHOLDER = 5  # tokens that the provider leaves of a cleared result
@@ -21,20 +22,13 @@ WITHHELD = "[shellwrap could not mask this text, so it is withheld]"
 
 class Rewriting:
     def __init__(
-        self,
-        place: Place,
-        context: Context,
-        record: Record,
-        model: Model,
-        at: float,
-        is_continued: bool,
+        self, place: Place, view: View, model: Model, at: float, is_continued: bool
     ) -> None:
-        self.place, self.context, self.record, self.model = place, context, record, model
-        self.is_continued = is_continued
+        """`is_continued`: this process sent the request before."""
+        self.place, self.view, self.model, self.is_continued = place, view, model, is_continued
+        self.context, self.record = context, record = view.context, view.record
         self.state = state = record.state
-        self.arrivals = Arrivals(place, context, record)
-        self.seen = self.arrivals.entries
-        self.has_edited = False
+        self.arrivals = Arrivals(place, view)
         self.failure: Exception | None = None
         self.sent_turns = state.turns
         self.is_new_call = context.turns != state.turns
@@ -46,7 +40,6 @@ class Rewriting:
         state.turns, state.at, state.ttl = context.turns, at, markers.ttl_of(context, model)
         state.pin = state.pin if state.calls <= state.pinned + 1 else ""
         state.is_bound |= self.binds()
-        self.is_checked = bool(context.request.get("safeguards"))
 
     def binds(self) -> bool:
         """A model that only the user's file knows is taken to bind Anthropic's thinking alone."""
@@ -56,23 +49,24 @@ class Rewriting:
         return self.model.binds_thinking
 
     def take_in(self, may_shape: bool) -> None:
-        self.forget_what_was_replaced()
-        seen, record, summarised = self.seen, self.record, self.context.summarised
-        seen.clear()
-        is_seen = seen.__contains__
-        for number, piece in enumerate(self.context.pieces):
-            if number == summarised:
-                seen.clear()
+        view, record = self.view, self.record
+        if not view.taken:
+            self.forget_what_was_replaced()
+        for piece in self.context.pieces[view.taken :]:
+            if view.taken == self.context.summarised:
+                view.start_over()
             entry = record.entries.get(key := piece.key)
             if not entry:
-                record.put(key, self.first_sight(piece, may_shape))
-            elif entry.sources and not entry.trimmed and not all(map(is_seen, entry.sources)):
+                entry = self.first_sight(piece, may_shape)
+                may_be_stubbed = piece.result and not self.state.is_bound
+                record.put(key, stubs.weighed(entry, piece) if may_be_stubbed else entry)
+            elif not entry.trimmed and any(it not in view.entries for it in entry.sources):
                 record.put(key, self.without_folds(piece, entry))
             elif record.is_resumed and (entry.runs or entry.stub):
                 with suppress(Exception):
                     self.arrivals.store_again(piece, entry)
-            seen[key] = record.entries[key]
-        self.record.is_resumed = False
+            view.add(piece)
+        record.is_resumed = False
 
     def forget_what_was_replaced(self) -> None:
         """If the client went on without us and has dropped the thinking from before that, all
@@ -104,7 +98,7 @@ class Rewriting:
     def if_worth_binding(self, entry: Entry) -> Entry:
         """From the first change on, a resume without us voids thinking."""
         is_slight = entry.clean is None and 0 < entry.spared < LEAST_FIRST_CHANGE
-        if self.state.is_bound and is_slight and all(it.sent is None for it in self.seen.values()):
+        if self.state.is_bound and is_slight and not self.view.is_edited:
             size = entry.tokens + entry.spared
             return replace(entry, sent=None, tokens=size, spared=0, sources=[], runs=[])
         return entry
@@ -125,11 +119,11 @@ class Rewriting:
 
     def trim(self) -> None:
         settings, request = trimming.settings_of(self.place.config), self.context.request
-        if not settings.trim or self.is_checked or self.state.is_stopped:
+        if not settings.trim or self.context.is_checked or self.state.is_stopped:
             return
         if not (self.is_new_call or self.has_expired):
             return
-        plan = trimming.Plan(self.context, self.seen, self.state, self.model, settings)
+        plan = trimming.Plan(self.view, self.model, settings)
         if not self.state.is_bound:
             if batch := plan.to_stub(self.arrivals.can_recall, self.has_expired):
                 self.carry_out(batch)
@@ -151,24 +145,16 @@ class Rewriting:
         self.stub(batch.pieces)
 
     def stub(self, stale: list[Piece]) -> None:
-        going = {piece.key for piece in stale}
-        staying = [self.text_of(it) for it in self.context.pieces if it.key not in going]
-        elsewhere = stubs.words_in([*staying, *map(str, self.context.calls.values())])
-        try:
-            # A name that several hold stays with the newest.
-            made = [
-                (piece, stubs.stub_of(piece, self.text_of(piece), elsewhere, self.arrivals))
-                for piece in reversed(stale)
-            ]
-        except OSError:
-            return
-        for piece, stub in made:
-            self.mark_trimmed(piece, stub, tokens(stub))
+        elsewhere = self.view.words_without({piece.key for piece in stale})
+        with suppress(OSError):  # a name that several hold stays with the newest, which is first
+            made = [stubs.stub_of(piece, elsewhere, self.arrivals) for piece in stale]
+            self.view.lasting_words |= names.words_in(made)
+            for piece, stub in zip(stale, made, strict=True):
+                self.mark_trimmed(piece, stub, tokens(stub))
 
     def mark_trimmed(self, piece: Piece, stub: str | None, left: int) -> None:
-        freed = max(0, self.seen[piece.key].tokens - left)
-        self.record.change(piece.key, trimmed=self.state.calls, stub=stub, freed=freed)
-        self.seen[piece.key] = self.record.entries[piece.key]
+        freed = max(0, self.view.entries[piece.key].tokens - left)
+        self.view.change(piece, trimmed=self.state.calls, stub=stub, freed=freed)
         self.state.batch = self.state.calls
 
     def take_back(self) -> bool:
@@ -182,44 +168,34 @@ class Rewriting:
             elif entry and entry.trimmed == calls:
                 self.record.change(piece.key, trimmed=0, stub=None, freed=0)
                 had_batch = True
+        self.view.empty()
         self.take_in(may_shape=False)
         return had_batch
 
-    def text_of(self, piece: Piece) -> str:
-        entry = self.record.entries[piece.key]
-        if entry.stub and not self.is_checked:
-            return entry.stub
-        return piece.text if entry.sent is None else entry.sent
-
     def request(self) -> tuple[Json, dict[str, str]]:
         """What to send, and the headers that it needs."""
-        pieces, entries = self.context.pieces, self.record.entries
-        values: list[tuple[Path, Any]] = [
-            (piece.path, text) for piece in pieces if (text := self.text_of(piece)) != piece.text
-        ]
-        self.has_edited = bool(values)
-        cleared = [it for it in pieces if entries[it.key].trimmed and not entries[it.key].stub]
-        clears = bool(cleared) and not self.is_checked and self.can_clear()
+        view, context = self.view, self.context
+        values: list[tuple[Path, Any]] = []
+        clears = bool(view.last_cleared) and not context.is_checked and self.can_clear()
         if clears:
-            values.append((("context_management",), trimming.with_clearing(self.context, cleared)))
-        pins = [it for it in pieces if it.key == self.state.pin] if self.state.pin else []
-        for pin in pins if pins and markers.has_room(self.context, self.model) else ():
-            values.append(markers.marking(pin, self.text_of(pin), self.context, self.model))
+            values.append((("context_management",), trimming.with_clearing(view)))
+        if self.state.pin in view.places and markers.has_room(context, self.model):
+            pin = view.pieces[view.places[self.state.pin]]
+            values.append(markers.marking(pin, view.text_of(pin), context, self.model))
         self.count(clears)
-        return with_values(self.context.request, values), dict(trimming.BETA) if clears else {}
+        sent = with_values(view.request(), values)
+        context.request = {}  # the view outlasts it
+        return sent, dict(trimming.BETA) if clears else {}
 
     def count(self, clears: bool) -> None:
-        pending, calls = self.pending, self.state.calls
-        for piece in self.context.pieces:
-            entry = self.record.entries[piece.key]
-            is_out = entry.trimmed and not self.is_checked and (clears or entry.stub)
-            freed = entry.freed if is_out else 0
-            pending.estimated += entry.tokens - freed
-            pending.spared += entry.spared + freed
-            if entry.trimmed == calls:
+        view, pending = self.view, self.pending
+        freed = view.stubbed * (not self.context.is_checked) + view.cleared * clears
+        pending.estimated, pending.spared = view.tokens - freed, view.spared + freed
+        for piece, entry in view.latest():
+            if entry.trimmed == self.state.calls:
                 pending.trimmed += 1
-                pending.freed += freed
-            if entry.born == calls:
+                pending.freed += entry.freed * bool(freed)
+            else:
                 self.count_new(piece, entry)
         if not self.context.turns:
             prompts = [it for it in self.context.pieces if it.path[0] in ("messages", "input")]
@@ -229,10 +205,10 @@ class Rewriting:
         is_masked = (entry.sent or "").count("[masked") > piece.text.count("[masked")
         self.pending.masked += is_masked
         self.pending.shaped += entry.spared > 0 and (bool(entry.runs) or not is_masked)
-        if piece.call and not entry.life and (ask := self.arrivals.ask(piece)).is_recall:
-            ids = {run for it in self.seen.values() for run in it.runs}
-            stubbed = "".join(it.stub or "" for it in self.seen.values())
+        if piece.key in self.view.entries and (ask := self.arrivals.ask(piece)).is_recall:
+            ids = {run for it in self.view.entries.values() for run in it.runs}
+            stubbed = "".join(it.stub or "" for it in self.view.entries.values())
             named = re.findall(r"\d{12}", ask.command)
             if not named or any(run in ids or run in stubbed for run in named):
                 self.pending.recalls += 1
-                self.record.change(piece.key, spared=-entry.tokens)
+                self.view.change(piece, spared=-entry.tokens)

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from shellwrap.config.settings import Config
-from shellwrap.history import folds, markers, stubs, tools
-from shellwrap.history.formats import PROMPTS, Context, Json, Piece, listed, objects
+from shellwrap.history import markers, tools
+from shellwrap.history.formats import PROMPTS, Json, Piece, listed, objects
 from shellwrap.history.models import Model
-from shellwrap.history.record import Entry, State
+from shellwrap.history.view import View
 
 KEEP_CALLS = 8
-LEAST_RESULT = 15  # tokens that a stub must free
 LEAST_BATCH = 2_000  # tokens
 LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
 LEAST_PINNED = 1_500  # tokens that a marker of ours must keep cached
 CHARACTERS = 4  # to a token
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
 GRACE = 4  # calls for which a result pays no rent
-PAYBACK = 40  # calls within which a batch must pay for itself
+RENT = 0.5  # of a batch's cost, from which it is due
+PATIENCE = 2  # times that a result is taken to be written again, if a batch goes before it is stale
+PAYBACK = 60  # calls within which a batch must pay for itself
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
 CLEARING = "clear_tool_uses_20250919"
 BETA = {"anthropic-beta": "context-management-2025-06-27"}
 
 
 class Batch(NamedTuple):
-    pieces: list[Piece]
+    pieces: list[Piece]  # from the last to the first
     pin: Piece | None = None  # ends the prefix that stays cached, if that needs a marker
     gain: float = 0
     kept: int = 0  # tokens of that prefix
@@ -50,11 +53,6 @@ def settings_of(config: Config) -> Settings:
     return Settings(all(values("trim")), keep_calls, next(iter(values("max_tokens")), 0))
 
 
-def scale_of(state: State) -> float:
-    """The model's tokens for one that we estimate."""
-    return min(1.7, max(1, state.counted / state.guessed)) if state.guessed else 1
-
-
 def provider_forgets(request: Json) -> bool:
     """The client has the provider drop old text, and we can't know which."""
     management = request.get("context_management")
@@ -66,140 +64,139 @@ def provider_forgets(request: Json) -> bool:
 class Plan:
     """Weighs one request. Sizes are in the model's tokens, and costs in its input tokens."""
 
-    def __init__(
-        self,
-        context: Context,
-        entries: dict[str, Entry],
-        state: State,
-        model: Model,
-        settings: Settings,
-    ) -> None:
-        self.context, self.entries, self.state = context, entries, state
-        self.model, self.settings = model, settings
-        self.scale = scale_of(state)
-        self.results = [it for it in context.pieces if it.result and it.key in entries]
-        size = sum(entry.tokens - entry.freed for entry in entries.values())
+    def __init__(self, view: View, model: Model, settings: Settings) -> None:
+        self.view, self.model, self.settings = view, model, settings
+        self.context, self.entries, self.state = view.context, view.entries, view.record.state
+        state = self.state
+        self.surcharge = markers.write_price(model, state.ttl) - model.cache_read
+        self.estimated = view.tokens - view.stubbed - view.cleared
+        self.size = self.estimated + self.context.said / CHARACTERS
         if state.context:
-            self.size = state.context + state.output + self.scale * (size - state.estimated)
-        else:
-            self.size = size + context.said / CHARACTERS
-        # The user speaks after a reply that has called no tool.
-        turns = {it.turn for it in context.pieces} - {it.turn for it in context.pieces if it.result}
-        self.last_request = max(turns, default=0)
+            news = state.scale * (self.estimated - state.estimated)
+            self.size = state.context + state.output + news
         self.is_forced = 0 < settings.max_tokens < self.size
+
+    @cached_property
+    def last_request(self) -> int:
+        """The user speaks after a reply that has called no tool."""
+        turns = groupby(reversed(self.view.pieces), lambda piece: piece.turn)
+        return next((turn for turn, pieces in turns if not any(it.result for it in pieces)), 0)
 
     def age(self, piece: Piece) -> int:
         return min(self.state.calls - self.entries[piece.key].born, self.context.turns - piece.turn)
 
-    def is_old(self, piece: Piece) -> bool:
+    def worth(self, piece: Piece) -> float:
+        return self.state.scale * self.entries[piece.key].worth
+
+    def calls_left(self, piece: Piece) -> float:
+        """Until it is stale."""
         entry = self.entries[piece.key]
         life = int(piece.turn < self.last_request) if entry.is_skill else entry.life
-        return self.age(piece) >= self.settings.keep_calls * life > 0
+        return self.settings.keep_calls * life - self.age(piece) if life else math.inf
 
-    def stale(self, can_recall: bool) -> dict[str, float]:
-        """The tokens that a stub would free of each."""
-        found = {}
-        for piece in self.results:
-            entry = self.entries[piece.key]
-            worth = stubs.worth(entry.tokens)
-            if entry.trimmed or (worth < LEAST_RESULT and not entry.sources):
-                continue  # a fold goes however short it is, or its source could never go
+    def stale(self, can_recall: bool) -> list[Piece]:
+        """From the last to the first, less what a fold that stays points at."""
+        found, needed = [], set[str]()
+        for key, piece in reversed(self.view.trimmable.items()):
             is_had_again = can_recall or (piece.call and tools.is_safe_to_repeat(piece.call.name))
-            if is_had_again and self.is_old(piece):
-                found[piece.key] = self.scale * worth
-        for key in folds.pinned(self.entries, found):
-            found.pop(key, None)
+            if is_had_again and key not in needed and self.calls_left(piece) <= 0:
+                found.append(piece)
+            else:
+                needed.update(self.entries[key].sources)
         return found
 
     def to_stub(self, can_recall: bool, has_expired: bool) -> Batch | None:
         stale = self.stale(can_recall)
-        freed = sum(stale.values())
+        freed = sum(map(self.worth, stale))
         if self.is_forced and freed >= LEAST_SHARE * self.size:
-            return Batch([it for it in self.results if it.key in stale])
+            return Batch(stale)
         if freed < LEAST_BATCH:
             return None
         if has_expired:
-            return Batch([it for it in self.results if it.key in stale])
+            return Batch(stale)
         return max(self.due(stale), key=lambda batch: batch.gain, default=None)
 
-    def due(self, stale: dict[str, float]) -> Iterator[Batch]:
-        """Like buying skis once their rent has come to the price. A batch may start at any stale
+    def due(self, stale: list[Piece]) -> Iterator[Batch]:
+        """Like buying skis once their rent nears the price. A batch may start at any stale
         result, and takes all after it."""
         state, read = self.state, self.model.cache_read
-        surcharge = markers.write_price(self.model, state.ttl) - read
         budget = state.saved + RISK * state.billed if state.billed else math.inf
         cached = (state.context or self.size) - state.base
-        pieces: list[Piece] = []
         freed = rent = 0.0
-        for piece, after, before in self.edit_points(stale, cached):
-            pieces.append(piece)
-            freed += stale[piece.key]
-            rent += stale[piece.key] * read * min(self.age(piece) - GRACE, state.calls - 1)
+        for count, (piece, after, before) in enumerate(self.edit_points(stale, cached), 1):
+            freed += self.worth(piece)
+            saving = freed * read  # in each later call
+            rent += self.worth(piece) * read * (min(self.age(piece), state.calls) - GRACE)
             pin = before if before and cached - after >= LEAST_PINNED else None
             broken = after if pin or self.model.finds_any_prefix else cached
-            cost = (broken - freed) * surcharge - freed * read
-            sure = freed * read * SURE * state.calls
+            cost = (broken - freed) * self.surcharge - saving
+            limit = min(rent / RENT, budget + saving * SURE * state.calls, saving * PAYBACK)
             is_pinned = bool(pin and pin.key == state.pin)
-            if freed >= LEAST_BATCH and (
-                is_pinned or cost <= min(rent, budget + sure, freed * read * PAYBACK)
-            ):
-                gain = math.inf if is_pinned else freed * read * PAYBACK - cost
-                yield Batch(pieces[::-1], pin, gain, round(state.base + cached - broken))
+            is_due = is_pinned or (cost <= limit and saving >= self.gain_by_waiting)
+            if is_due and freed >= LEAST_BATCH:
+                gain = math.inf if is_pinned else saving * PAYBACK - cost
+                yield Batch(stale[:count], pin, gain, round(state.base + cached - broken))
+
+    @cached_property
+    def gain_by_waiting(self) -> float:
+        """For each call, until large results are stale that a batch would now write again."""
+        left = ((self.calls_left(it), self.worth(it)) for it in self.view.trimmable.values())
+        ripening = best = 0.0
+        for calls, worth in sorted(it for it in left if 0 < it[0] < self.settings.keep_calls):
+            ripening += worth
+            best = max(best, PATIENCE * ripening * self.surcharge / calls)
+        return best
 
     def edit_points(
-        self, stale: dict[str, float], cached: float
+        self, stale: list[Piece], cached: float
     ) -> Iterator[tuple[Piece, float, Piece | None]]:
-        """From the last to the first: each stale piece, the cached tokens from it on, and the
-        piece before its result, if that can take a marker."""
-        pieces = [it for it in self.context.pieces if it.key in self.entries]
-        sizes = [self.scale * (it.tokens - it.freed) for it in self.entries.values()]
-        prompts = sum(size for it, size in zip(pieces, sizes, strict=True) if it.path[0] in PROMPTS)
+        """Each stale piece, the cached tokens from it on, and the piece before its result, if
+        that can take a marker."""
+        view, state, turns = self.view, self.state, self.context.turns
+        prompts = takewhile(lambda piece: piece.path[0] in PROMPTS, view.pieces)
+        in_messages = self.estimated - sum(self.entries[it.key].tokens for it in prompts)
         # Thinking, calls and images are taken to be spread evenly.
-        per_turn = max(0, self.size - self.state.base + prompts - sum(sizes)) / self.context.turns
-        may_pin = not self.state.cannot_pin and markers.has_room(self.context, self.model)
-        after = cached + self.state.base - self.size
-        for at in reversed(range(len(pieces))):
-            piece, after = pieces[at], after + sizes[at]
-            if piece.key in stale:
-                earlier = map(pieces.__getitem__, reversed(range(at if may_pin else 0)))
-                before = next((it for it in earlier if it.result != piece.result), None)
-                before = before if before and markers.can_mark(before) else None
-                turns = self.context.turns - (before or piece).turn
-                yield piece, min(cached, after + per_turn * turns), before
+        per_turn = max(0, self.size - state.base - state.scale * in_messages) / turns
+        may_pin = not state.cannot_pin and markers.has_room(self.context, self.model)
+        after, end = cached + state.base - self.size, len(view.pieces)
+        for piece in stale:
+            at = view.places[piece.key]
+            after, end = after + state.scale * sum(view.sizes[at:end]), at
+            earlier = map(view.pieces.__getitem__, reversed(range(at if may_pin else 0)))
+            before = next((it for it in earlier if it.result != piece.result), None)
+            before = before if before and markers.can_mark(before) else None
+            yield piece, min(cached, after + per_turn * (turns - (before or piece).turn)), before
 
     def to_clear(self, has_expired: bool) -> list[Piece]:
         """The provider clears from the oldest on, so the boundary must cross no fold."""
         if not (has_expired or self.is_forced):
             return []
-        number = {piece.key: piece.result for piece in self.results}
-        young = (it.result for it in self.results if self.age(it) < self.settings.keep_calls)
+        results = [it for it in self.view.pieces if it.result and not self.entries[it.key].trimmed]
+        number = {piece.key: piece.result for piece in results}
+        young = (it.result for it in results if self.age(it) < self.settings.keep_calls)
         end = min(young, default=self.context.results)
-        for piece in reversed(self.results):
-            if piece.result >= end and not self.entries[piece.key].trimmed:
+        for piece in reversed(results):
+            if piece.result >= end:
                 end = min([end, *(number.get(key, end) for key in self.entries[piece.key].sources)])
         found = [
             piece
-            for piece in self.results
-            if piece.result < end
-            and not self.entries[piece.key].trimmed
-            and not (piece.call and tools.is_voice(piece.call.name))
+            for piece in results
+            if piece.result < end and not (piece.call and piece.call.name in self.view.voices)
         ]
-        freed = self.scale * sum(self.entries[piece.key].tokens for piece in found)
+        freed = self.state.scale * sum(self.entries[piece.key].tokens for piece in found)
         return found if freed >= (LEAST_BATCH if has_expired else LEAST_SHARE * self.size) else []
 
 
-def with_clearing(context: Context, cleared: list[Piece]) -> Json:
+def with_clearing(view: View) -> Json:
     """The request's `context_management`. `keep` rises, so that the same results stay cleared."""
-    last = cleared[-1].result
-    names = (it.call.name for it in context.pieces if it.call and it.result <= last)
     edit = {
         "type": CLEARING,
         "trigger": {"type": "tool_uses", "value": 1},
-        "keep": {"type": "tool_uses", "value": context.results - last},
+        "keep": {"type": "tool_uses", "value": view.context.results - view.last_cleared},
     }
-    if spared := sorted(filter(tools.is_voice, set(names))):
-        edit["exclude_tools"] = spared
-    own = context.request.get("context_management") or {}
+    if view.voices:
+        edit["exclude_tools"] = sorted(view.voices)
+    own = view.context.request.get("context_management") or {}
     edits = listed(own.get("edits"))
     thinking = [it for it in edits if "clear_thinking" in str(it)]  # must come first
     return {**own, "edits": [*thinking, edit, *(it for it in edits if it not in thinking)]}

@@ -98,7 +98,8 @@ class Conversation:
     def loaded(self) -> History:
         launch = self.owner.launch
         if not self.history:
-            start = partial(History, self.name, folder=launch.folder, warn=not launch.is_guarded)
+            warn = not launch.is_guarded
+            start = partial(History, self.name, folder=launch.folder, warn=warn, frozen=True)
             try:
                 self.history = start()
             except ShellwrapError as error:

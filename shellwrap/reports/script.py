@@ -9,8 +9,6 @@ from shellwrap.history.usage import Usage
 from shellwrap.reports.replay.turns import Json, Turn
 
 MAX_CALLS = 6000  # the latest are replayed, so that time and memory stay bounded
-# Each request holds all before it, so time grows with the square of one context's calls.
-MAX_CALLS_IN_CONTEXT = 1000
 MAX_CONTEXT = 2_000_000  # tokens; a record of more is damaged
 
 
@@ -54,7 +52,6 @@ class Script:
     def turns(self, billed: list[tuple[float, Usage]], since: float) -> list[Turn]:
         turns: list[Turn] = []
         asked: set[str] = set()
-        start = 0  # of the latest context
         for draft in self.drafts:
             if draft.number is None or billed[draft.number][0] < since:
                 continue
@@ -62,8 +59,8 @@ class Script:
             context = min(usage.context, MAX_CONTEXT)
             # A rewind or a clearing leaves no line of its own.
             fresh = draft.fresh or not turns or context < turns[-1].context / 2
-            if fresh := fresh or len(turns) - start == MAX_CALLS_IN_CONTEXT:
-                asked, start = set(), len(turns)
+            if fresh:
+                asked = set()
             given = [
                 item if item.get("result") in asked else {"text": item["text"]}
                 for item in draft.given

@@ -130,7 +130,7 @@ def shown(item: Json) -> Json:
 
 
 def through_history(config: Config) -> Send:
-    history = History(config=config, secrets=(), store=False)
+    history = History(config=config, secrets=(), store=False, frozen=True)
 
     def send(request: Json, at: float, provide: Provide) -> None:
         history.observe(provide(history.rewrite(request, at=at))["usage"])

@@ -116,7 +116,7 @@ class Talk:
         return self.sent
 
     def check_thinking(self):
-        blocks = self.provider.sent
+        blocks = self.provider.reader.blocks
         for at, block in enumerate(blocks):
             if block.kind == "opaque" and self.provider.model.binds_thinking:
                 assert self.signed.setdefault(block.text, blocks[:at]) == blocks[:at]

@@ -107,6 +107,12 @@ def test_a_read_over_the_size_cap_is_outlined_and_comes_whole_if_asked_again():
     assert talk.call("Read", {"file_path": "a.py"}, text) == text
 
 
+def test_an_outline_names_what_the_cut_lines_use():
+    text = numbered(functions(100).replace("second * 50", "load_tariff(second)"))
+    *_, names, footer = Talk().call("Read", {"file_path": "a.py"}, text).strip().split("\n")
+    assert names == "[names in the cut lines: load_tariff]" and "shellwrap" in footer
+
+
 def test_a_part_of_a_file_is_not_outlined_as_if_it_were_all():
     text = numbered(functions(200)[:60_000] + "\n")
     text = "\n".join(text.split("\n")[:2000])

@@ -49,6 +49,55 @@ def test_a_stub_tells_what_it_was_and_keeps_the_names_found_nowhere_else():
     assert "parse_header" in note and "shared_name" not in note and "Mind the user" in tail[-1]
 
 
+def test_a_stub_keeps_long_names_and_hashes_the_most_used_first_but_no_durations():
+    talk, name = Talk(), "TestIndexMatchesUsesFixedStringsAndUnstagedContent"
+    talk.run("./job", f"start\n{name} 1500ms 3ff08f26\nretry_limit retry_limit\n{code(50)}")
+    talk.read(9, after=EXPIRED)
+    assert f"only here: retry_limit {name} 3ff08f26 " in talk.results()[0]
+
+
+@pytest.mark.parametrize(
+    ("status", "output", "left"),
+    [
+        (0, "M  a.py\n", "M  a.py\n"),
+        (1, "no such file\n", "Process exited with code 1\nno such file\n"),
+        (0, "", "Process exited with code 0\n"),
+    ],
+)
+def test_a_short_stale_result_loses_only_the_clients_timings_and_counts(status, output, left):
+    head = f"Chunk ID: 3f2a1b\nWall time: 0.1042 seconds\nProcess exited with code {status}\n"
+    talk, result = Talk("responses"), f"{head}Original token count: 4\nOutput:\n{output}"
+    assert talk.run("git status -s", result) == result
+    talk.read(12, after=EXPIRED)
+    assert talk.results()[0] == left
+
+
+def test_a_batch_waits_for_a_large_result_that_is_about_to_go_stale():
+    def first_batch(large_at):
+        talk = Talk("responses")
+        talk.read(12)
+        while not talk.batches():
+            is_large = len(talk.calls) == large_at
+            talk.run("sed -n 1,900p a.py", code(99, 600) if is_large else "ok")
+        return talk.batches()[0], talk.stubs()
+
+    usual, _ = first_batch(None)
+    call, stubs = first_batch(usual - 6)
+    assert usual < call < usual + 5 and usual - 6 in stubs
+
+
+@pytest.mark.parametrize(("api", "model"), [*((api, None) for api in APIS), ("messages", BINDING)])
+def test_going_on_from_the_last_request_sends_what_a_restart_would(api, model):
+    steady, restarted = Talk(api, model, frozen=True, store=False), Talk(api, model)
+    for n in range(30):
+        restarted.restart()
+        for talk in (steady, restarted):
+            output = noisy(n) if n % 5 == 0 else code(n % 17)
+            talk.run(f"./job {n}", output, after=EXPIRED if n % 12 == 0 else 10)
+        assert steady.sent == restarted.sent
+    assert steady.stubs() or steady.cleared()
+
+
 def test_a_stub_for_an_agent_with_no_shell_says_to_repeat_a_call_that_changes_nothing():
     talk = Talk("chat", tools=["read_file", "create_order"])
     talk.call("create_order", {}, code(99))
@@ -62,10 +111,10 @@ def test_a_stub_for_an_agent_with_no_shell_says_to_repeat_a_call_that_changes_no
 @pytest.mark.parametrize("api", ["messages", "responses"])
 def test_batches_are_few_and_lower_the_bill_by_what_is_claimed(api, settings):
     ours = Talk(api)
-    ours.read(70)
+    ours.read(90)
     settings("[context]\ntrim = false")
     plain = Talk(api)
-    plain.read(70)
+    plain.read(90)
     assert not plain.stubs() and 0 < len(ours.batches()) <= 6
     saved = plain.provider.cost - ours.provider.cost
     assert saved > plain.provider.cost / 10
@@ -74,7 +123,7 @@ def test_batches_are_few_and_lower_the_bill_by_what_is_claimed(api, settings):
 
 def test_a_batch_is_paid_back_within_an_eighth_more_calls_but_for_three_percent():
     talk = Talk("responses")
-    talk.read(60)
+    talk.read(70)
     calls = talk.calls[: math.ceil((talk.batches()[0] + 1) * 9 / 8)]
     assert sum(call.saved for call in calls) > -0.03 * sum(call.cost for call in calls)
 

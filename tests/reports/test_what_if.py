@@ -8,9 +8,8 @@ from transcripts import Claude, Codex, report
 
 from shellwrap.config.settings import user_file
 from shellwrap.history.models import model_named
-from shellwrap.history.usage import Usage
 from shellwrap.reports.replay.turns import Turn
-from shellwrap.reports.script import MAX_CALLS, MAX_CALLS_IN_CONTEXT, Script
+from shellwrap.reports.script import MAX_CALLS
 from shellwrap.reports.what_if import Conversation, Sample
 
 PASSES = "".join(f"tests/test_a.py::test_case_{n} PASSED\n" for n in range(600))
@@ -76,10 +75,12 @@ def test_only_the_latest_conversations_are_replayed():
     assert [conversation.client for conversation in sample.latest()] == ["b", "c"]
 
 
-def test_a_context_that_never_ends_is_replayed_in_parts():
-    script, calls = Script(usage_follows=False), 2 * MAX_CALLS_IN_CONTEXT + 1
-    for number in range(calls):
-        script.reply(number)
-    turns = script.turns([(0, Usage(cache_read=20_000))] * calls, since=0)
-    starts = [number for number, turn in enumerate(turns) if turn.fresh]
-    assert starts == [0, MAX_CALLS_IN_CONTEXT, 2 * MAX_CALLS_IN_CONTEXT]
+def test_a_result_is_charged_for_as_long_as_its_context_lasts():
+    def saved(calls):
+        session = Claude().shell("pytest -v", SUITE)
+        for _ in range(calls):
+            session.prompt().reply()
+        found = report("audit", session.save())
+        return found["what_if"]["shell"]["saved"]
+
+    assert saved(1500) == pytest.approx(saved(900), rel=0.2)

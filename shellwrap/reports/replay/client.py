@@ -6,6 +6,7 @@ import json
 
 from shellwrap.history.models import HOUR
 from shellwrap.reports.replay.provider import FILLER_CHARACTERS
+from shellwrap.reports.replay.recalls import Sources
 from shellwrap.reports.replay.turns import Json, item_text
 
 SUMMARY, REATTACHED = 6_000, 15_000  # tokens that a compaction writes, and of files that it adds
@@ -25,17 +26,18 @@ class Client:
         self.marker = {"type": "ephemeral"} | ({"ttl": "1h"} if ttl == HOUR else {})
         self.base_tokens, self.base = base, filler(base)
         self.entries: list[Json] = []
-        self.sources: list[str] = []  # the whole text of every item so far
+        self.sources = Sources()
         self.free_form: set[str] = set()  # calls whose input is no JSON
         self.last_answer = 0
 
     def add(self, role: str, items: list[Json], thinking: float = 0) -> list[Json]:
         """A result's `shown`, if it has one, is what reached the client in place of its text."""
         self.last_answer = len(self.entries) if role == "assistant" else self.last_answer
-        self.sources += map(item_text, items)
+        for item in items:
+            self.sources.add(item_text(item))
         parts = [(self.anthropic if self.is_claude else self.openai)(item, role) for item in items]
         if thinking * FILLER_CHARACTERS >= len(FILLER):
-            text = filler(thinking, len(self.sources))
+            text = filler(thinking, len(self.sources.texts))
             signed: Json = {"type": "thinking", "thinking": "", "signature": text}
             sealed: Json = {"type": "reasoning", "summary": [], "encrypted_content": text}
             parts.insert(0, signed if self.is_claude else sealed)
@@ -75,27 +77,29 @@ class Client:
                 "tools": [{"type": "function", "name": self.shell, "parameters": {}}],
                 "input": [*self.entries],
             }
-        *earlier, last = self.entries
+        messages, last = self.entries.copy(), self.entries[-1]
         content = [*last["content"][:-1], last["content"][-1] | {"cache_control": self.marker}]
+        messages[-1] = last | {"content": content}
         return {
             "model": self.model,
             "max_tokens": 32_000,
             "system": [{"type": "text", "text": self.base, "cache_control": self.marker}],
             "tools": [{"name": self.shell, "input_schema": {"type": "object"}}],
-            "messages": [*earlier, last | {"content": content}],
+            "messages": messages,
         }
 
     def compact(self) -> None:
         latest, self.entries = self.entries[self.last_answer :], []
         tokens = min(self.base_tokens, MAX_BASE) + SUMMARY + REATTACHED
-        self.base = filler(tokens, len(self.sources))
+        self.base = filler(tokens, len(self.sources.texts))
         self.add("user", [{"text": "Go on from the summary."}])
         self.entries += latest
 
     def recall(self, originals: list[str]) -> list[Json]:
         """The agent asks for these again, and gets them."""
         named = {
-            f"recall_{len(self.sources)}_{n}_{len(text)}": text for n, text in enumerate(originals)
+            f"recall_{len(self.sources.texts)}_{n}_{len(text)}": text
+            for n, text in enumerate(originals)
         }
         command = {self.command_key: "shellwrap recall 0"}
         calls = [{"call": name, "tool": self.shell, "input": command} for name in named]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 
 from shellwrap.reports.replay.client import SUMMARY, Client
 from shellwrap.reports.replay.provider import Provider
-from shellwrap.reports.replay.recalls import missed
 from shellwrap.reports.replay.turns import Json, Turn, unrecorded
 
 Provide = Callable[[Json], Json]  # from a request to its reply's `usage` and `content`
@@ -56,7 +55,7 @@ class Replay:
     def take(self, turn: Turn, thinking: float) -> None:
         def answer() -> Answer:
             if not self.has_recalled and (
-                originals := missed(turn.said, self.client.sources, self.provider.seen)
+                originals := self.client.sources.missed(turn.said, self.provider.seen)
             ):
                 self.has_recalled = True
                 return self.client.recall(originals), RECALL_OUTPUT

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from shellwrap.history.models import HOUR, Model
 from shellwrap.history.usage import Usage
-from shellwrap.reports.replay.blocks import Block, Reader, shared
+from shellwrap.reports.replay.blocks import Block, Reader
 from shellwrap.reports.replay.turns import Count, Json
 
 LOOKBACK = 20  # blocks before a marker in which a cache entry is found
 FILLER_CHARACTERS = 4  # to a token
-DEFAULT_KEEP, DEFAULT_TRIGGER = {"value": 3}, {"value": 100_000}  # of the provider's clearing
 
 
 class Provider:
@@ -18,11 +17,11 @@ class Provider:
     def __init__(self, model: Model, ttl: int, count: Count) -> None:
         self.model, self.ttl, self.count = model, ttl, count
         self.reader = Reader()
-        self.sent: list[Block] = []  # of the latest request
-        self.seen: list[Block] = []  # the same, after any clearing
+        self.seen: list[Block] = []  # the latest request's blocks, after any clearing
+        self.clearing: tuple[int, list[str]] = 0, []
         self.keys, self.ends = [0], [0.0]  # of each prefix of `seen`, its hash and its tokens
         self.used: dict[int, float] = {}  # when each cached prefix was last used
-        self.cost, self.calls = 0.0, 0
+        self.cost, self.calls, self.at = 0.0, 0, 0.0
 
     @property
     def context(self) -> float:
@@ -36,12 +35,13 @@ class Provider:
     def serve(self, request: Json, at: float) -> Json:
         """Bills the request's input, and gives its usage in that API's form."""
         is_anthropic = "messages" in request
-        self.sent = self.reader.read(request)
-        self.see(self.cleared(request))
+        kept = self.see(request)
         marks = self.reader.marks + ([] if is_anthropic else [len(self.seen)])
-        hit = max(self.cached(mark, at) for mark in marks)
-        stored = self.keys if self.model.finds_any_prefix else [self.keys[n] for n in (hit, *marks)]
-        self.used.update(dict.fromkeys(stored, at))
+        if self.model.finds_any_prefix:
+            hit = self.longest_shared(kept, at)
+        else:
+            hit = max(self.found_by(mark, at) for mark in marks)
+            self.used.update((self.keys[length], at) for length in (hit, *marks))
         read, marked = round(self.ends[hit]), round(self.ends[max(marks)])
         written, rest = marked - read, round(self.context) - marked
         for_an_hour = written * (is_anthropic and self.ttl == HOUR)
@@ -55,40 +55,40 @@ class Provider:
             "cache_read_input_tokens": read,
         }
 
-    def see(self, blocks: list[Block]) -> None:
-        kept = shared(self.seen, blocks)
-        del self.keys[kept + 1 :], self.ends[kept + 1 :]
-        for block in blocks[kept:]:
+    def see(self, request: Json) -> int:
+        """Gives the number of blocks that it need not look at again."""
+        kept, clearing = self.reader.read(request), self.clearing_in(request)
+        kept, self.clearing = kept * (clearing == self.clearing), clearing
+        del self.seen[kept:], self.keys[kept + 1 :], self.ends[kept + 1 :]
+        end, exempt = clearing
+        for at, sent in enumerate(self.reader.blocks[kept:], kept):
+            is_old = at < end and sent.kind == "result" and self.reader.tools[sent.id] not in exempt
+            self.seen.append(block := sent._replace(text="[cleared]") if is_old else sent)
             self.keys.append(hash((self.keys[-1], block.id, block.text)))
             self.ends.append(self.ends[-1] + self.size(block))
-        self.seen = blocks
+        return kept
 
-    def cached(self, mark: int, at: float) -> int:
+    def clearing_in(self, request: Json) -> tuple[int, list[str]]:
+        """Anthropic's own, as History asks for it: where it ends, and the exempt tools."""
+        results = self.reader.results
+        for edit in request.get("context_management", {}).get("edits", []):
+            if "tool_uses" in edit["type"] and (old := len(results) - edit["keep"]["value"]) > 0:
+                return results[old - 1] + 1, edit.get("exclude_tools", [])
+        return 0, []
+
+    def longest_shared(self, kept: int, at: float) -> int:
+        """Each request renews all of its prefixes."""
+        if at - self.at > self.ttl:
+            self.used, kept = {}, 0
+        lengths = reversed(range(len(self.keys)))
+        hit = next((length for length in lengths if self.keys[length] in self.used), 0)
+        self.used.update(dict.fromkeys(self.keys[kept:], at))
+        self.at = at
+        return hit
+
+    def found_by(self, mark: int, at: float) -> int:
         """The longest live prefix that this marker finds."""
-        first = 0 if self.model.finds_any_prefix else max(0, mark - LOOKBACK)
-        for length in range(mark, first - 1, -1):
+        for length in range(mark, max(0, mark - LOOKBACK) - 1, -1):
             if (last := self.used.get(self.keys[length])) is not None and at - last <= self.ttl:
                 return length
         return 0
-
-    def cleared(self, request: Json) -> list[Block]:
-        """Anthropic's own clearing of old results."""
-        blocks = self.sent
-        for edit in request.get("context_management", {}).get("edits", []):
-            if "tool_uses" in edit["type"] and (old := self.due(edit, blocks)):
-                blocks = list(blocks)
-                for n in old:
-                    blocks[n] = Block("result", blocks[n].id, "[cleared]")
-        return blocks
-
-    def due(self, edit: Json, blocks: list[Block]) -> list[int]:
-        spared = {block.id for block in blocks if block.tool in edit.get("exclude_tools", ())}
-        results = [n for n, block in enumerate(blocks) if block.kind == "result"]
-        old = results[: max(0, len(results) - edit.get("keep", DEFAULT_KEEP)["value"])]
-        old = [n for n in old if blocks[n].id not in spared]
-        trigger, least = edit.get("trigger", DEFAULT_TRIGGER), edit.get("clear_at_least")
-        reached = (
-            len(results) if trigger.get("type") == "tool_uses" else sum(map(self.size, blocks))
-        )
-        is_enough = not least or sum(self.size(blocks[n]) for n in old) >= least["value"]
-        return old if reached > trigger["value"] and is_enough else []

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterator
-from functools import cache, lru_cache
-from itertools import chain
+from collections.abc import Callable, Container
+from functools import lru_cache
+from itertools import chain, islice
 
 from shellwrap.reports.replay.blocks import Block
 from shellwrap.reports.replay.turns import Json, text_of
@@ -16,7 +16,7 @@ SHORTEST_LINE = 20  # characters; a shorter one could be typed from memory
 READABLE = ("text", "call", "result")
 
 
-@lru_cache(4096)
+@lru_cache(20_000)  # texts, about as many as are replayed
 def names(text: str) -> frozenset[str]:
     return frozenset(filter(NAME_LIKE.search, set(WORD.findall(text))))
 
@@ -31,26 +31,29 @@ def edited_lines(call: Json) -> list[str]:
     return [line for line in map(str.strip, lines) if len(line) >= SHORTEST_LINE]
 
 
-def missed(said: list[Json], sources: list[str], seen: list[Block]) -> list[str]:
-    """The originals that hold the names which these calls type, and the lines which they edit."""
-    back: list[str] = []
+class Sources:
+    """The whole text of every item so far."""
 
-    def visible() -> Iterator[str]:
-        return (block.text for block in reversed(seen) if block.kind in READABLE)
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.names: set[str] = set()
 
-    @cache
-    def gone() -> list[str]:
-        same = set(visible())
-        return [text for text in reversed(sources) if text not in same]
+    def add(self, text: str) -> None:
+        self.texts.append(text)
+        self.names |= names(text)
 
-    def fetch(piece: str, within: Callable[[str], Container[str]]) -> None:
-        source = next((text for text in gone() if piece in within(text)), None)
-        if source and not any(piece in within(text) for text in chain(back, visible())):
-            back.append(source)
+    def missed(self, said: list[Json], seen: list[Block]) -> list[str]:
+        """Those that hold a name which these calls type, or a line which they edit, unseen."""
+        back: list[str] = []
 
-    for call in (item for item in said if "call" in item):
-        for name in sorted(names(text_of(call["input"]))):
-            fetch(name, names)
-        for line in edited_lines(call):
-            fetch(line, str)
-    return back
+        def fetch(piece: str, within: Callable[[str], Container[str]]) -> None:
+            visible = (block.text for block in reversed(seen) if block.kind in READABLE)
+            if not any(piece in within(text) for text in chain(back, visible)):
+                back.extend(islice((it for it in reversed(self.texts) if piece in within(it)), 1))
+
+        for call in (item for item in said if "call" in item):
+            for name in sorted(names(text_of(call["input"])) & self.names):
+                fetch(name, names)
+            for line in edited_lines(call):
+                fetch(line, str)
+        return back

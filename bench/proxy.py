@@ -13,6 +13,7 @@ import json
 import multiprocessing
 import os
 import re
+import signal
 import socket
 import statistics
 import subprocess
@@ -34,6 +35,7 @@ import shellwrap
 
 INSIDE = "SHELLWRAP_BENCH_INSIDE"
 MOCK = 8790
+PATIENCE = 60  # seconds for one reply
 PING_SECONDS = 0.005
 MODELS = {"messages": "claude-opus-5-6", "responses": "gpt-5.5"}
 HEADROOM_ENV = {"HEADROOM_OFFLINE": "1", "HEADROOM_BEACON": "off", "HEADROOM_UPDATE_CHECK": "off"}
@@ -139,7 +141,7 @@ class Talk:
 
 
 def connect(port: int) -> http.client.HTTPConnection:
-    return http.client.HTTPConnection("127.0.0.1", port, timeout=600)
+    return http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
 
 
 def start_ours(port: int) -> subprocess.Popen:
@@ -188,10 +190,25 @@ def peak(pid: int) -> str:
 
 
 def added(ports: dict[str, int], api: str, size: int, rounds: int, grows: bool) -> list[str]:
-    ports = {"direct": MOCK, **ports}
-    talks = {name: Talk(api, f"{api}{size}{grows}", size, grows) for name in ports}
-    times = race({name: partial(talks[name].send, connect(ports[name])) for name in ports}, rounds)
-    return [f"{times[name] - times['direct']:.1f}" for name in list(ports)[1:]]
+    """A proxy that takes too long once is not called again, and leaves `ports`."""
+    names, talks = [*ports], {}
+
+    def send(name: str, connection: http.client.HTTPConnection) -> None:
+        try:
+            if name == "direct" or name in ports:
+                talks[name].send(connection)
+        except TimeoutError:
+            del ports[name]
+
+    tasks = {}
+    for name, port in {"direct": MOCK, **ports}.items():
+        talks[name] = Talk(api, f"{api}{size}{grows}", size, grows)
+        tasks[name] = partial(send, name, connect(port))
+    times = race(tasks, rounds)
+    return [
+        f"{times[name] - times['direct']:.1f}" if name in ports else f"over {PATIENCE} s"
+        for name in names
+    ]
 
 
 def longest_stall(port: int) -> str:
@@ -233,6 +250,8 @@ def rows(starts: dict[str, Start], rounds: int) -> Iterator[list[str]]:
                 news = "one new result" if grows else "sent again"
                 label = f"Added to {size // MB} MB, {api.title()}, {news} (ms)"
                 yield [label, *added(ports, api, size, times_over, grows)]
+                for name in up.keys() - ports.keys():  # it would work on, and slow the others
+                    os.kill(up[name][1], signal.SIGSTOP)
             yield ["Peak memory by then (MB)", *(peak(pid) for _, pid in up.values())]
         stall = longest_stall(ports["shellwrap"])
     yield ["Longest stall of a stream beside a 4 MB result (ms)", stall]

@@ -14,8 +14,8 @@ from shellwrap.errors import ShellwrapError
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from shellwrap.reports.audit import Audit, Report
-    from shellwrap.reports.sheets import Document
+    from shellwrap.reports.audit import Audit
+    from shellwrap.reports.sheets import Document, Report
     from shellwrap.reports.what_if import Conversation, Sample
 
 app = typer.Typer()

@@ -7,11 +7,11 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from shellwrap.config.settings import Config
 from shellwrap.engine.intake import Intake
 from shellwrap.engine.reading.cap import is_oversized
-from shellwrap.engine.shorten import Earlier, Shortened, shorten
 from shellwrap.history import folds, names, tools
 from shellwrap.history.formats import Piece, encode
 from shellwrap.history.frames import Framed, unframe
@@ -27,6 +27,9 @@ from shellwrap.shaping import repeats
 from shellwrap.store import journal, runs
 from shellwrap.store.memory import MAX_SHOWINGS
 from shellwrap.tokens import estimate
+
+if TYPE_CHECKING:
+    from shellwrap.engine.shorten import Shortened
 
 REPEAT_FOOTER = b"[repeat the call to get all of it]\n"
 NOT_INSTALLED = re.compile(r"shellwrap: (?:command )?not found|not found: shellwrap")
@@ -72,8 +75,7 @@ class Arrivals:
         return self.asks.get(piece.key, UNKNOWN)
 
     def mask(self, text: str, ask: Ask = UNKNOWN) -> str:
-        masker = self.maskers.get(ask.command) or self.guard(ask).masker
-        return masker.mask_text(text)
+        return text and (self.maskers.get(ask.command) or self.guard(ask).masker).mask_text(text)
 
     def guard(self, ask: Ask) -> Guard:
         place, is_command = self.place, ask.kind in COMMANDS
@@ -224,6 +226,8 @@ class Arrivals:
         command, data = self.to_shape(framed, ask)
         if len(data) < SHORT:
             return framed.output
+        from shellwrap.engine.shorten import Earlier, shorten  # noqa: PLC0415 - slow to load
+
         reader = Reader(cap=max(DEFAULT_CAP, 2 * len(data)))  # the client has applied its own
         request = Request(command, self.place.config, reader, store=self.place.store)
         visible = self.foldable(entry.born) if may_fold else {}

@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from shellwrap.history.markers import write_price
-from shellwrap.history.models import Model
+from shellwrap.history.models import CHARACTERS, Model
 from shellwrap.history.record import Record, State
-from shellwrap.history.trimming import CHARACTERS
 from shellwrap.history.usage import Usage
 
 TELLING = 1_500  # tokens of new results, from which the provider's count of them can be told
@@ -83,7 +81,7 @@ def unaided_cost(pending: Pending, usage: Usage, spared: int, would_hit: int) ->
     if not (spared or pending.trimmed):
         return model.cost(usage)
     paid = model.cost(usage._replace(cache_read=0, output=0))
-    price = paid / new if new else write_price(model, pending.record.state.ttl)
+    price = paid / new if new else model.write_price(pending.record.state.ttl)
     rest = model.cost(Usage(cache_read=would_hit, output=usage.output))
     return rest + price * (usage.context + spared - would_hit)
 

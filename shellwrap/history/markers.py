@@ -18,10 +18,6 @@ def ttl_of(context: Context, model: Model) -> int:
     return max(model.ttl, HOUR * asks_an_hour)
 
 
-def write_price(model: Model, ttl: int) -> float:
-    return model.cache_write_1h if model.ttl < ttl == HOUR else model.cache_write
-
-
 def has_room(context: Context, model: Model) -> bool:
     """Ours copies the client's lifetime, since a longer one must not follow a shorter."""
     request = context.request

@@ -13,6 +13,7 @@ from shellwrap.config.settings import Config
 from shellwrap.history.usage import Usage
 
 HOUR = 3600
+CHARACTERS = 4  # to a token, of what we can't read
 # What gateways and clouds put around a model's name: a vendor, a date, a version, a window.
 DECORATION = re.compile(r"^.*/|^(?:\w+-)?anthropic-|(?:[-@]20\d\d-?\d\d-?\d\d|-latest|-v\d:|\[).*")
 
@@ -37,6 +38,9 @@ class Model(NamedTuple):
         """In input tokens."""
         prices = (1, self.cache_write, self.cache_write_1h, self.cache_read, self.output)
         return sum(tokens * price for tokens, price in zip(usage, prices, strict=True))
+
+    def write_price(self, ttl: int) -> float:
+        return self.cache_write_1h if self.ttl < ttl == HOUR else self.cache_write
 
     def in_dollars(self, cost: float) -> float | None:
         return None if self.dollars is None else cost * self.dollars / 1e6

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from shellwrap.history import markers, names, stubs, trimming
+from shellwrap.history import clearing, markers, names, stubs, trimming
 from shellwrap.history.arrival import Arrivals, Place, tokens
 from shellwrap.history.calls import Pending
 from shellwrap.history.formats import Json, Path, Piece, with_values
@@ -16,7 +16,6 @@ from shellwrap.history.record import Entry
 from shellwrap.history.view import View
 
 LEAST_FIRST_CHANGE = 500  # tokens spared, where thinking is bound
-PLACEHOLDER = 5  # tokens that the provider leaves of a cleared result
 WITHHELD = "[shellwrap could not mask this text, so it is withheld]"
 
 
@@ -88,7 +87,8 @@ class Rewriting:
         has_thought = bool(context.thinking) and context.thinking[-1] > piece.turn
         if later and (has_thought or not self.is_continued):
             return self.arrivals.as_it_is(piece, calls - later)
-        for may_fold in (not trimming.provider_forgets(context.request), False)[: 2 * may_shape]:
+        folding = not clearing.provider_forgets(context.request)
+        for may_fold in (folding, False) if may_shape else ():
             try:
                 return self.if_worth_binding(self.arrivals.shaped(piece, calls, may_fold))
             except Exception as error:  # no store, or a fault of ours
@@ -127,9 +127,9 @@ class Rewriting:
         if not self.state.is_bound:
             if batch := plan.to_stub(self.arrivals.can_recall, self.has_expired):
                 self.carry_out(batch)
-        elif self.can_clear() and not trimming.provider_forgets(request):
+        elif self.can_clear() and not clearing.provider_forgets(request):
             for piece in plan.to_clear(self.has_expired):
-                self.mark_trimmed(piece, None, PLACEHOLDER)
+                self.mark_trimmed(piece, None, clearing.PLACEHOLDER)
 
     def can_clear(self) -> bool:
         """Only the Messages API has it, and a gateway may take that model in another."""
@@ -178,14 +178,14 @@ class Rewriting:
         values: list[tuple[Path, Any]] = []
         clears = bool(view.last_cleared) and not context.is_checked and self.can_clear()
         if clears:
-            values.append((("context_management",), trimming.with_clearing(view)))
+            values.append((("context_management",), clearing.management(view)))
         if self.state.pin in view.places and markers.has_room(context, self.model):
             pin = view.pieces[view.places[self.state.pin]]
             values.append(markers.marking(pin, view.text_of(pin), context, self.model))
         self.count(clears)
         sent = with_values(view.request(), values)
         context.request = {}  # the view outlasts it
-        return sent, dict(trimming.BETA) if clears else {}
+        return sent, dict(clearing.BETA) if clears else {}
 
     def count(self, clears: bool) -> None:
         view, pending = self.view, self.pending

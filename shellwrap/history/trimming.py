@@ -10,23 +10,19 @@ from typing import NamedTuple
 
 from shellwrap.config.settings import Config
 from shellwrap.history import markers, tools
-from shellwrap.history.formats import PROMPTS, Json, Piece, listed, objects
-from shellwrap.history.models import Model
+from shellwrap.history.formats import PROMPTS, Piece
+from shellwrap.history.models import CHARACTERS, Model
 from shellwrap.history.view import View
 
 KEEP_CALLS = 8
-LEAST_BATCH = 2_000  # tokens
+LEAST_BATCH = 1_000  # tokens
 LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
 LEAST_PINNED = 1_500  # tokens that a marker of ours must keep cached
-CHARACTERS = 4  # to a token
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
-GRACE = 4  # calls for which a result pays no rent
 RENT = 0.5  # of a batch's cost, from which it is due
 PATIENCE = 2  # times that a result is taken to be written again, if a batch goes before it is stale
-PAYBACK = 60  # calls within which a batch must pay for itself
+PAYBACK = 30  # calls within which a batch must pay for itself
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
-CLEARING = "clear_tool_uses_20250919"
-BETA = {"anthropic-beta": "context-management-2025-06-27"}
 
 
 class Batch(NamedTuple):
@@ -53,14 +49,6 @@ def settings_of(config: Config) -> Settings:
     return Settings(all(values("trim")), keep_calls, next(iter(values("max_tokens")), 0))
 
 
-def provider_forgets(request: Json) -> bool:
-    """The client has the provider drop old text, and we can't know which."""
-    management = request.get("context_management")
-    edits = objects(management.get("edits")) if isinstance(management, dict) else []
-    clears = any(str(edit.get("type")).startswith("clear_tool_uses") for _, edit in edits)
-    return clears or request.get("truncation") == "auto"
-
-
 class Plan:
     """Weighs one request. Sizes are in the model's tokens, and costs in its input tokens."""
 
@@ -68,7 +56,7 @@ class Plan:
         self.view, self.model, self.settings = view, model, settings
         self.context, self.entries, self.state = view.context, view.entries, view.record.state
         state = self.state
-        self.surcharge = markers.write_price(model, state.ttl) - model.cache_read
+        self.surcharge = model.write_price(state.ttl) - model.cache_read
         self.estimated = view.tokens - view.stubbed - view.cleared
         self.size = self.estimated + self.context.said / CHARACTERS
         if state.context:
@@ -114,6 +102,8 @@ class Plan:
             return None
         if has_expired:
             return Batch(stale)
+        if self.state.calls <= self.settings.keep_calls:  # all of it was sent without us
+            return None
         return max(self.due(stale), key=lambda batch: batch.gain, default=None)
 
     def due(self, stale: list[Piece]) -> Iterator[Batch]:
@@ -126,7 +116,7 @@ class Plan:
         for count, (piece, after, before) in enumerate(self.edit_points(stale, cached), 1):
             freed += self.worth(piece)
             saving = freed * read  # in each later call
-            rent += self.worth(piece) * read * (min(self.age(piece), state.calls) - GRACE)
+            rent += self.worth(piece) * read * min(self.age(piece), state.calls)
             pin = before if before and cached - after >= LEAST_PINNED else None
             broken = after if pin or self.model.finds_any_prefix else cached
             cost = (broken - freed) * self.surcharge - saving
@@ -185,18 +175,3 @@ class Plan:
         ]
         freed = self.state.scale * sum(self.entries[piece.key].tokens for piece in found)
         return found if freed >= (LEAST_BATCH if has_expired else LEAST_SHARE * self.size) else []
-
-
-def with_clearing(view: View) -> Json:
-    """The request's `context_management`. `keep` rises, so that the same results stay cleared."""
-    edit = {
-        "type": CLEARING,
-        "trigger": {"type": "tool_uses", "value": 1},
-        "keep": {"type": "tool_uses", "value": view.context.results - view.last_cleared},
-    }
-    if view.voices:
-        edit["exclude_tools"] = sorted(view.voices)
-    own = view.context.request.get("context_management") or {}
-    edits = listed(own.get("edits"))
-    thinking = [it for it in edits if "clear_thinking" in str(it)]  # must come first
-    return {**own, "edits": [*thinking, edit, *(it for it in edits if it not in thinking)]}

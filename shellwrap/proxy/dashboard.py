@@ -23,7 +23,7 @@ FOOTNOTE = f"{billed.FOOTNOTE} A batch trims stale results, and pays to write th
 
 def headline(conversations: Conversations) -> str:
     totals = conversations.totals
-    return billed.sentence(totals) if totals.calls else NOTHING
+    return billed.wording(totals.report()) if totals.calls else NOTHING
 
 
 def render(conversations: Conversations) -> str:

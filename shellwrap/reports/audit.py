@@ -6,23 +6,20 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property, partial
-from typing import Any
 
 from shellwrap.clients.transcripts import files, stream
 from shellwrap.clients.transcripts.events import Loaded
 from shellwrap.config.settings import Config
-from shellwrap.history.models import model_named
+from shellwrap.history.models import HOUR, model_named
 from shellwrap.history.usage import Usage
 from shellwrap.reports import leaks, loaded, masking, words
+from shellwrap.reports.sheets import Report
 from shellwrap.reports.thread import Billed, Thread, Watcher
-from shellwrap.reports.what_if import Conversation, Sample
+from shellwrap.reports.what_if import Conversation, Sample, Sums
 
-Report = dict[str, Any]
-Sums = defaultdict[str, float]
 Weights = dict[tuple[str, str, str], tuple[int, float]]  # tokens and cost by client, name, section
 
 TOP = 10
-HOUR = 3600
 BILLED = ("input", "cache_write", "cache_read", "output")
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from shellwrap.reports import what_if_text
-from shellwrap.reports.audit import Report
-from shellwrap.reports.sheets import Document, Line, Sheet
+from shellwrap.reports.sheets import Document, Line, Report, Sheet
 from shellwrap.reports.words import counted, money, percent, priced, share, short
 
 BILLED = {

@@ -8,16 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from shellwrap.config.settings import Config
 from shellwrap.history.models import model_named
 from shellwrap.history.usage import Usage
 from shellwrap.reports import words
-from shellwrap.reports.sheets import Line, Sheet
+from shellwrap.reports.sheets import Line, Report, Sheet
 from shellwrap.store import ledger
-
-Report = dict[str, Any]
 
 SUFFIX = ".calls"
 FOOTNOTE = "The proxy's usage is as billed, at list prices; its net saving is an estimate."
@@ -103,10 +101,6 @@ def report(found: Iterable[Call], config: Config) -> Report:
     return total.report() | {
         "by_model": [{"model": name, **part.report()} for name, part in ranked]
     }
-
-
-def sentence(totals: Totals) -> str:
-    return wording(totals.report())
 
 
 def wording(row: Report) -> str:

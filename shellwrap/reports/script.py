@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
+from shellwrap.history.formats import Json
 from shellwrap.history.usage import Usage
-from shellwrap.reports.replay.turns import Json, Turn
+from shellwrap.reports.replay.turns import Turn
 
 MAX_CALLS = 6000  # the latest are replayed, so that time and memory stay bounded
 MAX_CONTEXT = 2_000_000  # tokens; a record of more is damaged

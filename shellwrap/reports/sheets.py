@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+Report = dict[str, Any]  # as `--json` prints it
 
 
 class Line(NamedTuple):

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from shellwrap.reports import commands, masking, regret, words
+from shellwrap.reports.sheets import Report
 from shellwrap.store.ledger import Entry
-
-Report = dict[str, Any]
 
 TOP = 10
 SHORT = 300  # tokens; less is not shaped at all, so no profile was tried

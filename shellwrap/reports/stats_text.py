@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from shellwrap.reports import billed
 from shellwrap.reports.regret import CALL_TOKENS
-from shellwrap.reports.sheets import Chart, Column, Document, Line, Sheet
-from shellwrap.reports.stats import TOP, Report
+from shellwrap.reports.sheets import Chart, Column, Document, Line, Report, Sheet
+from shellwrap.reports.stats import TOP
 from shellwrap.reports.words import counted, folder, label, percent, short
 
 DAYS, MOST_DAYS = 14, 92

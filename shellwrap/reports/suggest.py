@@ -13,8 +13,8 @@ from shellwrap.clients.transcripts.events import Run
 from shellwrap.config import profiles
 from shellwrap.config.settings import Config
 from shellwrap.reports import what_if_text
-from shellwrap.reports.audit import Report
 from shellwrap.reports.leaks import Step
+from shellwrap.reports.sheets import Report
 from shellwrap.reports.stats import NO_PROFILE, Stats, Tally
 from shellwrap.reports.words import counted, percent, short
 from shellwrap.tokens import estimate

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from shellwrap.config.settings import Config
 from shellwrap.history.conversation import History
+from shellwrap.history.formats import Json
 from shellwrap.history.models import HOUR, Model
 from shellwrap.reports.replay.play import Provide, Replay, Send, directly
 from shellwrap.reports.replay.provider import Provider
-from shellwrap.reports.replay.turns import Json, Turn, scaled
+from shellwrap.reports.replay.turns import Turn, scaled
 from shellwrap.reports.script import MAX_CALLS
+from shellwrap.reports.sheets import Report
 from shellwrap.tokens import estimate
 
-Report = dict[str, Any]
 Sums = defaultdict[str, float]
 
 LEVERS = ("shell", "wrap", "window")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from shellwrap.reports.sheets import Line, Sheet
-from shellwrap.reports.what_if import LEVERS, Report
+from shellwrap.reports.sheets import Line, Report, Sheet
+from shellwrap.reports.what_if import LEVERS
 from shellwrap.reports.words import counted, money, percent
 
 

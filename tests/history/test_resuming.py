@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from outputs import recalled
 
 from shellwrap import History, ShellwrapError
+from shellwrap.engine import shorten
 from shellwrap.history import arrival, trimming
 from shellwrap.store import bounds, folder
 
@@ -192,13 +193,13 @@ def test_a_marker_that_the_provider_rejects_is_not_sent_again_and_trimming_goes_
         rejected += 1
         return talk.history.fallback(request)
 
-    for n in range(60):
-        talk.add("Bash", {"command": f"cat {n}.py"}, code(n))
+    for n in range(40):
+        talk.add("Bash", {"command": f"cat {n}.py"}, code(n) if n < 12 else "ok")
         assert "breakpoint" not in json.dumps(talk.send(step=step))
     assert rejected == 1 and talk.stubs()
 
 
-@pytest.mark.parametrize(("module", "name"), [(arrival, "shorten"), (trimming, "Plan")])
+@pytest.mark.parametrize(("module", "name"), [(shorten, "shorten"), (trimming, "Plan")])
 def test_our_own_fault_costs_only_the_shaping(module, name, secret, monkeypatch):
     talk = busy(secret)
     before = talk.results()

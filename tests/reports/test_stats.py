@@ -80,7 +80,8 @@ def test_the_proxys_calls_are_priced_by_their_model():
     billed.record(billed.Call("b", "a-new-model", usage, saved=-80_000))
     found = report("stats")["proxy"]
     assert found["dollars"] is None and [row["dollars"] for row in found["by_model"]] == [1, None]
-    assert "cost about 30.0k input tokens' worth" in billed.sentence(billed.Totals(billed.calls()))
+    said = billed.wording(billed.Totals(billed.calls()).report())
+    assert "cost about 30.0k input tokens' worth" in said
     assert report("stats", "--since", "2999-01-01")["proxy"]["calls"] == 0
 
 

@@ -9,7 +9,8 @@ from itertools import compress, count
 from operator import is_not
 from typing import NamedTuple
 
-from shellwrap.reports.replay.turns import Json, text_of
+from shellwrap.history.formats import Json
+from shellwrap.reports.replay.turns import text_of
 
 MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint"})
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 
-from shellwrap.history.models import HOUR
-from shellwrap.reports.replay.provider import FILLER_CHARACTERS
+from shellwrap.history.formats import Json
+from shellwrap.history.models import CHARACTERS, HOUR
 from shellwrap.reports.replay.recalls import Sources
-from shellwrap.reports.replay.turns import Json, item_text
+from shellwrap.reports.replay.turns import item_text
 
 SUMMARY, REATTACHED = 6_000, 15_000  # tokens that a compaction writes, and of files that it adds
 MAX_BASE = 80_000  # tokens; more is history from before the record, which a summary replaces
@@ -15,7 +15,7 @@ FILLER = "c2lnbmF0dXJl"  # stands for what the record lacks
 
 
 def filler(tokens: float, serial: int = 0) -> str:
-    times = round(tokens * FILLER_CHARACTERS / len(FILLER))
+    times = round(tokens * CHARACTERS / len(FILLER))
     return f"{serial:0{len(FILLER)}}" + FILLER * (times - 1)
 
 
@@ -36,7 +36,7 @@ class Client:
         for item in items:
             self.sources.add(item_text(item))
         parts = [(self.anthropic if self.is_claude else self.openai)(item, role) for item in items]
-        if thinking * FILLER_CHARACTERS >= len(FILLER):
+        if thinking * CHARACTERS >= len(FILLER):
             text = filler(thinking, len(self.sources.texts))
             signed: Json = {"type": "thinking", "thinking": "", "signature": text}
             sealed: Json = {"type": "reasoning", "summary": [], "encrypted_content": text}

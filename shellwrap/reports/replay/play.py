@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from shellwrap.history.formats import Json
 from shellwrap.reports.replay.client import SUMMARY, Client
 from shellwrap.reports.replay.provider import Provider
-from shellwrap.reports.replay.turns import Json, Turn, unrecorded
+from shellwrap.reports.replay.turns import Turn, unrecorded
 
 Provide = Callable[[Json], Json]  # from a request to its reply's `usage` and `content`
 Send = Callable[[Json, float, Provide], object]  # a tool: it gets the request and the time

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from shellwrap.history.models import HOUR, Model
+from shellwrap.history.formats import Json
+from shellwrap.history.models import CHARACTERS, HOUR, Model
 from shellwrap.history.usage import Usage
 from shellwrap.reports.replay.blocks import Block, Reader
-from shellwrap.reports.replay.turns import Count, Json
+from shellwrap.reports.replay.turns import Count
 
 LOOKBACK = 20  # blocks before a marker in which a cache entry is found
-FILLER_CHARACTERS = 4  # to a token
 
 
 class Provider:
@@ -29,7 +29,7 @@ class Provider:
 
     def size(self, block: Block) -> float:
         if block.kind in ("base", "opaque"):
-            return len(block.text) / FILLER_CHARACTERS
+            return len(block.text) / CHARACTERS
         return self.count(block.text)
 
     def serve(self, request: Json, at: float) -> Json:
@@ -72,7 +72,8 @@ class Provider:
         """Anthropic's own, as History asks for it: where it ends, and the exempt tools."""
         results = self.reader.results
         for edit in request.get("context_management", {}).get("edits", []):
-            if "tool_uses" in edit["type"] and (old := len(results) - edit["keep"]["value"]) > 0:
+            is_ours = "tool_uses" in edit["type"] and "keep" in edit
+            if is_ours and (old := len(results) - edit["keep"]["value"]) > 0:
                 return results[old - 1] + 1, edit.get("exclude_tools", [])
         return 0, []
 

@@ -7,8 +7,9 @@ from collections.abc import Callable, Container
 from functools import lru_cache
 from itertools import chain, islice
 
+from shellwrap.history.formats import Json
 from shellwrap.reports.replay.blocks import Block
-from shellwrap.reports.replay.turns import Json, text_of
+from shellwrap.reports.replay.turns import text_of
 
 WORD = re.compile(r"[A-Za-z_]\w{5,}|\b[0-9a-f]{7,}\b", re.ASCII)
 NAME_LIKE = re.compile(r"\w_\w|\d|[a-z][A-Z]")

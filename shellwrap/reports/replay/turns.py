@@ -6,13 +6,13 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Json = dict[str, Any]
+from shellwrap.history.calls import TELLING
+from shellwrap.history.formats import Json
+from shellwrap.history.record import MAX_SCALE
+
 Count = Callable[[str], float]  # a text's tokens
-
-TELLING_SIZE = 1500  # tokens; smaller results say little about the model's tokenizer
-MAX_SCALE = 1.7
 
 
 class Turn(NamedTuple):
@@ -48,7 +48,7 @@ def scaled(count: Count, turns: Sequence[Turn]) -> Count:
     ratios = [
         (turn.context - before.context - before.output) / size
         for before, turn in pairwise(turns)
-        if not turn.fresh and (size := size_of(turn.given, count)) > TELLING_SIZE
+        if not turn.fresh and (size := size_of(turn.given, count)) > TELLING
     ]
     scale = min(MAX_SCALE, max(1, median(ratios or [1])))
     return lambda text: count(text) * scale

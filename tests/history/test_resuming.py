@@ -194,7 +194,7 @@ def test_a_marker_that_the_provider_rejects_is_not_sent_again_and_trimming_goes_
         return talk.history.fallback(request)
 
     for n in range(40):
-        talk.add("Bash", {"command": f"cat {n}.py"}, code(n) if n < 12 else "ok")
+        talk.add("Bash", {"command": f"cat {n}.py"}, code(n) if n < 25 else "ok")
         assert "breakpoint" not in json.dumps(talk.send(step=step))
     assert rejected == 1 and talk.stubs()
 

@@ -193,7 +193,7 @@ def test_a_marker_that_the_provider_rejects_is_not_sent_again_and_trimming_goes_
         rejected += 1
         return talk.history.fallback(request)
 
-    for n in range(40):
+    for n in range(80):
         talk.add("Bash", {"command": f"cat {n}.py"}, code(n) if n < 25 else "ok")
         assert "breakpoint" not in json.dumps(talk.send(step=step))
     assert rejected == 1 and talk.stubs()

@@ -71,6 +71,7 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     crowds = [kind for kind in kinds if count_of(kind) > weights.FEW_ROWS]
     rare = [kind for kind in kinds if count_of(kind) <= weights.FEW_ROWS]
     order = order_of([row.body for row in max(crowds, key=len, default=worded)])
+    order *= not (job.failed and len(kinds) > 2)  # findings, in the order of their lines
     picker.left, sample = (
         budget - shown_size([it.line for it in rows]),
         min(weights.SAMPLE, budget / 4),
@@ -181,7 +182,7 @@ def kinds_of(rows: list[Row]) -> list[list[Row]]:
     stems = grouped(rows, templates.stems([row.body for row in rows]))
     if len(stems) > 3:
         return stems
-    samples = [row.sample for row in rows]
+    samples = [templates.QUOTED.sub("0", row.sample) for row in rows]
     by_template = grouped(rows, templates.families(samples))
     return by_template or grouped(rows, templates.first_words(samples))
 

@@ -101,9 +101,10 @@ def traits_of(block: Block) -> Traits:
         return frozenset([stack_of(block) if is_leak else origin]), said, NONE, NONE, NONE
     pointed = "".join([row.body for row in block.rows if row.mark is Mark.POINTED][-1:])
     check = templates.numberless(templates.QUOTED.sub("0", pointed)).strip()
+    text = f"{ADDRESS.sub('', block.said[:600])} {check * block.is_vague}"
     return (
         frozenset([origin]),
-        frozenset(TOKEN.findall(f"{ADDRESS.sub('', block.said[:600])} {check * block.is_vague}")),
+        frozenset(TOKEN.findall(text) or [""]),
         frozenset(map(str.lower, NAME_WORD.findall(f"{block.name} {block.lead.name}"))),
         block.compared.difference(),
         frozenset(filter(None, [check or stack_of(block)])),

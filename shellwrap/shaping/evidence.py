@@ -73,7 +73,9 @@ def is_news(block: Block, likeness: float, turn: int) -> bool:
 def count_alike(cause: Cause, room: int) -> None:
     example = cause[0]
     others = [block for block in cause if block.lead.line.shown is None]
-    if len(others) <= 2 and not (example.has_body or example.is_warning):  # as cheap as a count
+    is_plain = not (example.has_body or example.is_warning)
+    are_news = not example.is_test and all(it.rules and it.said != example.said for it in others)
+    if len(others) <= 2 and (is_plain or are_news):  # as cheap as a count
         for block in others:
             excerpts.show(excerpts.gist(block), block, weights.GIST_LINE)
         others = []

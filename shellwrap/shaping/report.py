@@ -10,7 +10,7 @@ from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row, read_rows, size_of
 
 RULER = lazy.pattern(r"([⎯─━═―·]|_ )\1{7,}")  # rulers of ASCII signs cost next to nothing
-FAILING = lazy.pattern(r"[1-9]\d* (?:\w+ )?(?i:fail|error|problem)|FAIL|(?i:fail\w*):? +[1-9]")
+FAILING = lazy.pattern(r"[1-9]\d* (?:\w+ )?(?i:fail|error|problem)|FAIL|(?i:fail\w*):?\s+[1-9]")
 HUGE_LINE = 4000  # characters
 LAST_VERDICTS = 12
 
@@ -18,7 +18,7 @@ LAST_VERDICTS = 12
 def select(lines: list[Line], job: Job) -> None:
     rows = read_rows(lines, job.profiles)
     has_verdict = any(row.mark is Mark.VERDICT for row in rows)
-    has_signs = routine.signs_of_work(rows) >= weights.LEAST_SIGNS
+    has_signs = routine.signs_of_work(rows) >= weights.LEAST_SIGNS or bool(routine.tests_run(rows))
     failed = job.failed or reports_failure(rows, has_signs)
     is_work = has_signs and (has_verdict or failed)
     others = leave_out_routine(rows, job, has_verdict)

@@ -25,7 +25,7 @@ REASONS = {
 }
 TESTS_RUN = lazy.pattern(
     r"(?i)\b(\d{2,6}) (?:tests?|pass|spec|example|scenario|success)"
-    r"|\b(?:tests|pass\w*)\W+(\d{2,6})\b"
+    r"|\b(?:tests(?: run)?|pass\w*)\W+(\d{2,6})\b"
 )
 MOST_VERDICTS, REACH = 6, 20  # lines
 SIGNS_OF_WORK = (Mark.PASS, Mark.PROGRESS)
@@ -60,13 +60,20 @@ def passes_with(row: Row, below: Row, forms: Forms) -> bool:
     return below.mark in (Mark.PASS, Mark.START, Mark.VERDICT) and bool(forms["skipped"](row.body))
 
 
+def tests_run(rows: list[Row]) -> set[int]:
+    """The numbers of tests that the verdicts give, if they are many and not only listed."""
+    verdicts = " ".join([row.body for row in rows if row.mark is Mark.VERDICT][-MOST_VERDICTS:])
+    if not any(word in verdicts.lower() for word in ("pass", "fail", "success", "ok")):
+        return set()
+    counts = {int(found[1] or found[2]) for found in TESTS_RUN.finditer(verdicts)}
+    return {it for it in counts if it >= weights.FEW_ROWS}
+
+
 def mark_counted_passes(rows: list[Row]) -> None:
     """In a green run, tests in an unknown form are known by their number: about as many lines
     start or end alike as a verdict counts. What stands under one passes too, trouble aside."""
-    verdicts = " ".join([row.body for row in rows if row.mark is Mark.VERDICT][-MOST_VERDICTS:])
-    counts = {int(found[1] or found[2]) for found in TESTS_RUN.finditer(verdicts)}
     known = sum(row.mark is Mark.PASS for row in rows)
-    counts = {it for it in counts if it >= weights.FEW_ROWS and known < it / 2}
+    counts = {it for it in tests_run(rows) if known < it / 2}
     alike: dict[tuple[int, str, str], list[int]] = defaultdict(list)
     for at, row in enumerate(rows) if counts else ():
         if row.mark in (*TEXT, Mark.FINDING) and len(COLUMNS.findall(row.body)) < 3:

@@ -16,7 +16,7 @@ from shellwrap.shaping.marks import Mark
 
 STACK = (Mark.FRAME, Mark.LIBRARY)
 TEXT = (Mark.PLAIN, Mark.TROUBLE, Mark.WARNING)
-TASK_LABEL = lazy.pattern(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?|\[[\w.:@/-]+\] ?")
+TASK_LABEL = lazy.pattern(r"(?:[@\w./-]+[ :][\w:-]+: ?)+|[\w.-]+ +\| ?| *\[[\w.:@/-]+\] ?")
 VARYING = b"0123456789abcdef"
 
 

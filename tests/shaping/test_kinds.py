@@ -219,7 +219,8 @@ def test_the_hits_of_an_unknown_search_tool_are_no_findings():
 def test_passing_tests_in_an_unknown_form_are_known_by_their_number(form):
     lines = [line.format(name) for name in NAMES[:120] for line in form]
     assert len(shape(["seed 41", *lines, "120 tests, 0 failures"])) < 200
-    assert not lacks(shape([*lines, "12 tests, 0 failures"], "./report | sort"), NAMES[:2])
+    for other in ("12 tests, 0 failures", "120 tests, 0 benchmarks"):
+        assert not lacks(shape([*lines, other]), NAMES[:120])
 
 
 def test_tests_that_are_listed_by_name_go_after_a_diff():
@@ -491,6 +492,33 @@ def test_a_check_without_a_place_is_no_recap_of_another_with_its_name():
     ]
     lines = [*placed, "not ok 60 is equal", "    error: the depot is closed", "# fail 60"]
     assert "the depot is closed" in shape(lines, status=1)
+
+
+def test_findings_in_an_unknown_form_keep_each_kind():
+    rows = [
+        f'[Subs::Return] "{name}" has no return at line {n * 3}' for n, name in enumerate(NAMES)
+    ]
+    rows[200] = "[Builtins::Eval] eval of a string at line 600"
+    assert rows[200] in shape(rows[:500], status=2)
+
+
+def test_a_failed_run_s_unknown_results_behind_an_indented_label_go():
+    passes = [f"Testcase: test_{name} took {n % 7} sec" for n, name in enumerate(NAMES[:90])]
+    report = [
+        "Tests run: 91, Failures: 1",
+        "",
+        *passes,
+        "OSError: full",
+        "\tat Cart.sum(Cart.java:7)",
+    ]
+    shown = shape([f"    [junit] {line}" for line in report], status=1)
+    assert "Cart.java:7" in shown and "Failures: 1" in shown and shown.count("took") < 5
+
+
+def test_a_rule_s_only_other_finding_shows_if_its_message_differs():
+    lines = [f"a.c:{n}:1: warning: {n} is a magic number [magic]" for n in range(200)]
+    lines += [f"a.c:7:1: warning: the memory of '{name}' is lost [leak]" for name in ("js", "tok")]
+    assert "'tok'" in shape([*lines, "202 warnings generated."])
 
 
 def job_log(*passages):

@@ -42,6 +42,7 @@ def reading(example, parts):
                 len(it.rows),
                 it.rules,
                 it.said,
+                it.compared.texts,
                 len(it.frames),
                 it.name,
                 bool(it.heading),

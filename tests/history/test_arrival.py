@@ -113,6 +113,12 @@ def test_an_outline_names_what_the_cut_lines_use():
     assert names == "[names in the cut lines: load_tariff]" and "shellwrap" in footer
 
 
+def test_the_ids_of_a_large_data_file_do_not_undo_its_cut():
+    text = numbered("".join(f"row_{n}_a{n * 7919},{'word ' * 10}\n" for n in range(1200)))
+    *shown, names, _ = Talk().call("Read", {"file_path": "a.csv"}, text).strip().split("\n")
+    assert names.endswith("…]") and len(names) < 3100 and len(shown) < 300
+
+
 def test_a_part_of_a_file_is_not_outlined_as_if_it_were_all():
     text = numbered(functions(200)[:60_000] + "\n")
     text = "\n".join(text.split("\n")[:2000])

@@ -37,8 +37,9 @@ class Block:
         self.is_warning = self.lead.mark in (Mark.WARNING, Mark.REMARK)
         self.has_body = any(row.mark is not Mark.BLANK for row in rows[1:])
         self.message = message_of(rows, forms)
-        first = self.message[0].body if self.message else self.lead.said
-        self.compared = Comparison(rows, first, forms)
+        self.compared = Comparison(
+            rows, [it.body for it in self.message] or [self.lead.said], forms
+        )
         told = dict.fromkeys(self.message + self.compared.firsts)
         said = "\n".join(row.body for row in told) or self.lead.said
         self.said = " ".join(placeless(steady(said)).split())  # the exact message

@@ -17,16 +17,16 @@ MOST_ROWS, LONGEST = 40, 400  # of a side: lines, and characters of each
 
 
 class Comparison:
-    def __init__(self, rows: list[Row], message: str, forms: Forms) -> None:
+    def __init__(self, rows: list[Row], message: list[str], forms: Forms) -> None:
         sides = signed(rows) or labelled(rows, forms)
         self.rows = sorted((row for it in sides for row in it), key=lambda row: row.line.number)
         self.firsts = [row for side in sides for row in list(side)[:2]]
         texts = ["\n".join(list(side.values())[:MOST_ROWS]) for side in sides]
-        self.texts = texts or related(message)
+        self.texts = texts or next(filter(None, map(related, message)), [])
 
     def difference(self) -> frozenset[str]:
         """The characters that one side has more of, which one fault repeats in other values."""
-        if len(self.texts) != 2:
+        if not self.texts:
             return frozenset()
         one, other = map(Counter, self.texts)
         return frozenset([*(f"-{it}" for it in one - other), *(f"+{it}" for it in other - one)])
@@ -38,7 +38,7 @@ def is_change(row: Row) -> bool:
 
 def related(message: str) -> list[str]:
     sides = RELATION.split(PREAMBLE.sub("", message))
-    return sides if all(map(VALUE.search, sides)) else []
+    return sides if len(sides) == 2 and all(map(VALUE.search, sides)) else []
 
 
 def signed(rows: list[Row]) -> list[dict[Row, str]]:

@@ -98,7 +98,9 @@ def unit_of(block: Block, count: int) -> str:
 
 
 def last_shown(block: Block) -> Line:
-    worded = [row for row in block.rows if len(set(row.body.strip())) > 1]  # and no ruler
+    closing = [block.heading] if block.heading and block.heading.mark is Mark.TITLE else []
+    rows = sorted(block.rows + closing, key=lambda row: row.line.number)
+    worded = [row for row in rows if len(set(row.body.strip())) > 1]  # and no ruler
     shown = [row.line for row in worded if row.line.shown is not None]
     return shown[-1] if shown else block.lead.line
 

@@ -15,6 +15,7 @@ from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Why
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import TEXT, Row, size_of
+from shellwrap.shaping.titles import ENDS_A_TEST
 from shellwrap.shaping.volatile import TIME, steady
 
 REASONS = {
@@ -43,6 +44,7 @@ def mark_passing_groups(rows: list[Row], forms: Forms) -> None:
     below: Row | None = None
     is_listing = False
     for row in reversed([row for row in rows if row.body]):
+        is_listing &= not (row.indent % 2 or row.body.lstrip()[0].isdigit())  # another step's rows
         is_listed = is_listing and row.mark in (*TEXT, Mark.ERROR)
         is_listed &= bool(row.indent or (below and below.mark is Mark.PASS and below.indent))
         if is_listed or (below and row.mark in TEXT and passes_with(row, below, forms)):
@@ -57,7 +59,7 @@ def passes_with(row: Row, below: Row, forms: Forms) -> bool:
     """A group's name is indented, unlike what a test prints."""
     if below.mark is Mark.PASS and (0 < row.indent < below.indent or forms["group"](row.body)):
         return True
-    return below.mark in (Mark.PASS, Mark.START, Mark.VERDICT) and bool(forms["skipped"](row.body))
+    return below.mark in ENDS_A_TEST and bool(forms["skipped"](row.body))
 
 
 def tests_run(rows: list[Row]) -> set[int]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 
+from shellwrap import lazy
 from shellwrap.shaping import files, kinds, routine, weights
+from shellwrap.shaping.forms import PLACE
 from shellwrap.shaping.job import Job
 from shellwrap.shaping.lines import Line, Why
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.rows import read_rows
+from shellwrap.shaping.rows import Row, read_rows
 from shellwrap.shell.intent import Kind, Step
 
 Section = tuple[list[Line], list[Step]]
 
 SAVED_OUTPUT = (".log", ".txt", ".out", ".output", ".md", ".tap", ".snap")
-OF_WORK = (Mark.PASS, Mark.START, Mark.PROGRESS, Mark.TITLE, Mark.VERDICT, Mark.SECTION)
+OF_WORK = (*routine.REASONS, Mark.TITLE, Mark.FRAME, Mark.POINTED, Mark.MESSAGE)
+POSITION = lazy.pattern(r" +\d+:\d+ ")
 
 
 def select(lines: list[Line], job: Job) -> None:
@@ -91,31 +94,41 @@ def by_length(lines: list[Line], steps: list[Step]) -> list[Section] | None:
 
 
 def by_work(lines: list[Line], steps: list[Step], job: Job) -> list[Section] | None:
-    """A test run or a build reaches from its first routine line to its last verdict."""
+    """A test run, a build or a check reaches from its first own lines to its last verdict."""
     working = [at for at, step in enumerate(steps) if is_free(step) or step.kind is Kind.WORK]
     first, last = working[0], working[-1] + 1
-    reads = [step for step in steps if step.kind is Kind.READ]
-    if last - first == len(steps) or any(step.text.endswith(SAVED_OUTPUT) for step in reads):
+    reads = [at for at, step in enumerate(steps) if step.kind is Kind.READ]
+    if last - first == len(steps) or any(steps[at].text.endswith(SAVED_OUTPUT) for at in reads):
         return None
+    follows_read, precedes_read = any(at < first for at in reads), any(at >= last for at in reads)
     rows = read_rows(lines, job.profiles)
-    routine.mark_passing_groups(rows, job.profiles.forms())
-    marked = [row.mark for row in rows]
-    signs = [at for at, mark in enumerate(marked) if mark in OF_WORK]
+    if not follows_read:  # whose indented lines would pass for the names of tests
+        routine.mark_passing_groups(rows, job.profiles.forms())
+    has_hits = any(step.kind is Kind.SEARCH for step in steps)  # which look like findings
+    signs = [at for at, row in enumerate(rows) if is_of_work(row, has_hits)]
+    verdicts = [at for at, row in enumerate(rows) if row.mark is Mark.VERDICT]
     # A file may hold a line or two that look like a tool's, but hardly a run of them.
-    busy = [at for at in signs if marked[at] in routine.REASONS]
     reach = weights.LEAST_SIGNS - 1
-    runs = [at for at, far in zip(busy, busy[reach:], strict=False) if far - at <= 3 * reach]
-    starts = runs if any(step.kind is Kind.READ for step in steps[:first]) else busy or signs
+    runs = [
+        (at, far) for at, far in zip(signs, signs[reach:], strict=False) if far - at <= 3 * reach
+    ]
+    starts = [at + 1 for at, _ in runs] if follows_read else signs or verdicts
     if not starts:
         return None
-    start = starts[0] + any(step.kind is Kind.READ for step in steps[:first]) if first else 0
-    ends = [at for at in signs if at >= start and marked[at] is Mark.VERDICT]
-    if any(step.kind is Kind.READ for step in steps[last:]):
-        ends = ends[:1] or [at + reach for at in runs][-1:]
-    elif job.failed or not ends:  # the later steps may not have run
-        ends = ends[-1:] or [len(lines)]
-    end = ends[-1] + 1 if steps[last:] and ends else len(lines) * (not steps[last:])
+    start = starts[0] if first else 0
+    ends = [at for at in verdicts if at >= start]
+    if precedes_read:
+        ends = ends[:1] or [far for _, far in runs]
+    elif not (ends or job.failed):  # else the later steps may not have run
+        ends = signs
+    end = ends[-1] + 1 if steps[last:] and ends else len(lines) * (not precedes_read)
     if end <= start:
         return None
     middle = lines[start:end], steps[first:last]
     return [(lines[:start], steps[:first]), middle, (lines[end:], steps[last:])]
+
+
+def is_of_work(row: Row, has_hits: bool) -> bool:
+    if PLACE.match(row.body.lstrip()) or POSITION.match(row.body):
+        return row.mark is not Mark.PLAIN and not has_hits
+    return row.mark in OF_WORK or (row.mark is Mark.SOURCE and row.body.lstrip()[:1].isdigit())

@@ -640,6 +640,22 @@ def test_a_file_is_known_by_reading_it(project, command):
     assert joined(PASSES[:60]) in shown and len(shown) < 4000
 
 
+@pytest.mark.parametrize("command", ["cat cart.py; lint src", "lint src; cat cart.py"])
+def test_a_linter_s_findings_are_told_from_a_file_that_is_not_at_hand(command):
+    source = [f"    rates[{n}:{n + 1}] = {name}" for n, name in enumerate(NAMES[:40])]
+    found = [f"src/{name}.py:{n}:1: E501 line too long" for n, name in enumerate(NAMES[:300])]
+    shown = shape(source + found if command.startswith("cat") else found + source, command)
+    assert not lacks(shown, source) and shown.count("E501") < 9
+
+
+def test_a_file_before_tests_that_are_listed_by_name_stays():
+    source = [f"  rate_{name} = 1" for name in NAMES[:40]]
+    listed = ["", "Cart", *(f"  prices {name}" for name in NAMES[:90]), "", "Finished in 1 seconds"]
+    assert not lacks(
+        shape([*source, *listed, "90 examples, 0 failures"], "cat a.rb; rspec"), source
+    )
+
+
 def test_a_diff_past_the_cap_names_every_file_however_long():
     hunk = ["@@ -0,0 +1,400 @@", *(f"+x{n} = 1" for n in range(400))]
     lines = [line for name in NAMES[:200] for line in [f"diff --git a/{name} b/{name}", *hunk]]

@@ -5,14 +5,20 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from shellwrap import lazy
 from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.lines import Why
 from shellwrap.shaping.rows import place_of
 
 
+FILE = lazy.pattern(r"[^\s:]*/[^\s:]+\.[a-z]{2,4}")
+
+
 def without_recaps(blocks: list[Block]) -> list[Block]:
     tests = [block for block in blocks if block.is_test]
     groups = {group for pair in pairwise(tests) if (group := group_of(*pair))}
+    if any(block.has_body for block in tests):
+        groups.update(it for it in tests if not it.has_body and FILE.fullmatch(it.lead.name))
     fullest = {own_name(block): block for block in sorted(tests, key=fullness)}
     recaps, told = set(), set()
     for block in tests:

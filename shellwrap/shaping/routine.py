@@ -65,7 +65,8 @@ def passes_with(row: Row, below: Row, forms: Forms) -> bool:
 def tests_run(rows: list[Row]) -> set[int]:
     """The numbers of tests that the verdicts give, if they are many and not only listed."""
     verdicts = " ".join([row.body for row in rows if row.mark is Mark.VERDICT][-MOST_VERDICTS:])
-    if not any(word in verdicts.lower() for word in ("pass", "fail", "success", "ok")):
+    has_outcome = any(word in verdicts.lower() for word in ("pass", "fail", "success", "ok"))
+    if not has_outcome or re.search(r"\b0 (?:\w+ )?passed", verdicts):
         return set()
     counts = {int(found[1] or found[2]) for found in TESTS_RUN.finditer(verdicts)}
     return {it for it in counts if it >= weights.FEW_ROWS}

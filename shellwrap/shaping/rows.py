@@ -124,10 +124,11 @@ def mark_beside_frame(above: Row, row: Row, forms: Forms) -> None:
 
 
 def mark_excerpts(rows: list[Row]) -> None:
-    """Whatever their words, underlined lines and those that lead up to a fault are source."""
+    """Whatever their words, underlined lines and those that lead up to a fault are source,
+    unless they are a diff's."""
     is_excerpt = is_underlined = False
     for row in reversed(rows):
-        if is_underlined and row.mark in (*TEXT, Mark.VERDICT):
+        if is_underlined and row.mark in (*TEXT, Mark.VERDICT) and row.body.lstrip()[0] not in "+-":
             row.mark = Mark.SOURCE
         is_underlined = row.mark is Mark.SOURCE and not row.body.strip(" ~^")
         if is_excerpt and row.indent >= 4 and row.mark is not Mark.MESSAGE:

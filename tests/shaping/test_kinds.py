@@ -219,7 +219,7 @@ def test_the_hits_of_an_unknown_search_tool_are_no_findings():
 def test_passing_tests_in_an_unknown_form_are_known_by_their_number(form):
     lines = [line.format(name) for name in NAMES[:120] for line in form]
     assert len(shape(["seed 41", *lines, "120 tests, 0 failures"])) < 200
-    for other in ("12 tests, 0 failures", "120 tests, 0 benchmarks"):
+    for other in ("12 tests, 0 failures", "120 tests, 0 benchmarks", "0 passed, 120 tests left"):
         assert not lacks(shape([*lines, other]), NAMES[:120])
 
 
@@ -519,6 +519,20 @@ def test_a_rule_s_only_other_finding_shows_if_its_message_differs():
     lines = [f"a.c:{n}:1: warning: {n} is a magic number [magic]" for n in range(200)]
     lines += [f"a.c:7:1: warning: the memory of '{name}' is lost [leak]" for name in ("js", "tok")]
     assert "'tok'" in shape([*lines, "202 warnings generated."])
+
+
+def test_a_gist_has_an_underlined_value():
+    lines = []
+    for n, name in enumerate(NAMES[:60], 1):
+        lines += failure(name, f"not equal\n    a\n    b\n    + {name}\n    - none\n      ^", n)
+    shown = shape([*lines, "60 failed"], status=1)
+    assert shown.count("●") == shown.count("- none") > 3
+
+
+def test_a_failed_file_above_its_passing_tests_is_no_further_failure():
+    lines = ["FAIL ./cart.test.js", *(f"  ✓ {name}" for name in NAMES[:90])]
+    lines += [it for name in NAMES[:30] for it in failure(name, "Error: closed")]
+    assert "cart.test.js" not in shape([*lines, "30 failed"], status=1)
 
 
 def job_log(*passages):

@@ -1,4 +1,4 @@
-"""A test that is reported in full is often named again, in a list of results or a summary."""
+"""A test or a finding is often named again, in a list of results or a summary."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from shellwrap import lazy
 from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.lines import Why
 from shellwrap.shaping.rows import place_of
-
 
 FILE = lazy.pattern(r"[^\s:]*/[^\s:]+\.[a-z]{2,4}")
 
@@ -28,6 +27,9 @@ def without_recaps(blocks: list[Block]) -> list[Block]:
         elif block.has_body:
             recaps.update([block] * (telling in told))
             told.add(telling)
+    findings = [block for block in blocks if block.rules and block.frames[:1] == [block.lead]]
+    firsts = {block.lead.body.strip(): block for block in reversed(findings)}
+    recaps.update(set(findings).difference(firsts.values()))
     names = {own_name(block) for block in groups}
     recaps.update(it for it in tests if not it.has_body and own_name(it) in names)
     for row in (row for block in recaps for row in block.rows):

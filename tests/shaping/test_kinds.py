@@ -535,6 +535,13 @@ def test_a_failed_file_above_its_passing_tests_is_no_further_failure():
     assert "cart.test.js" not in shape([*lines, "30 failed"], status=1)
 
 
+def test_a_finding_that_a_summary_repeats_counts_once():
+    found = [
+        f"A.cs({n},1): error CS010{n % 2}: {name} is unknown" for n, name in enumerate(NAMES[:90])
+    ]
+    assert "CS0100 45, CS0101 45" in shape([*found, "Build FAILED.", *found], status=1)
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []

@@ -11,7 +11,6 @@ from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.causes import Cause, Causes, origin_of
 from shellwrap.shaping.lines import Line, Why
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.recaps import without_recaps
 from shellwrap.shaping.rows import place_of
 
 MOST_RULES, MOST_FILES = 30, 6
@@ -23,7 +22,6 @@ CALLER = lazy.pattern(r".*0x\w+:?(?: in)? |^\s*at ")
 
 def select(blocks: list[Block], budget: int, failed: bool, has_tests: bool) -> None:
     """Warnings are the point only where nothing else is."""
-    blocks = without_recaps(blocks)
     errors = [block for block in blocks if not block.is_warning]
     warnings = [block for block in blocks if block.is_warning]
     is_each_wanted = failed and not has_tests and len(errors) <= weights.FEW_FINDINGS

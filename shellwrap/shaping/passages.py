@@ -12,13 +12,12 @@ from shellwrap.shaping import causes, evidence, excerpts, marks, templates, weig
 from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.lines import MARKER_TOKENS, Why, Worth, tokens
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.recaps import without_recaps
 from shellwrap.shaping.routine import SIGNS_OF_WORK
 from shellwrap.shaping.rows import Row
 
 
 def select(rows: list[Row], blocks: list[Block], budget: int) -> None:
-    found = causes.by_origin(without_recaps(blocks))
+    found = causes.by_origin(blocks)
     own = worth_of_evidence(rows, found)
     worth = [own.get(row, 0.0) for row in rows]
     below = spread(rows, worth, weights.BELOW_LOSS, weights.BELOW_FALL)

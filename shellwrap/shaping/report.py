@@ -74,7 +74,7 @@ def leave_out_routine(rows: list[Row], job: Job, has_verdict: bool) -> list[Row]
 def select_with_evidence(
     rows: list[Row], others: list[Row], job: Job, failed: bool, is_work: bool
 ) -> None:
-    from shellwrap.shaping import blocks, evidence, passages, stanzas  # noqa: PLC0415 - not for answers
+    from shellwrap.shaping import blocks, evidence, passages, recaps, stanzas  # noqa: PLC0415
 
     ends = stanzas.mark_leads(rows) if failed else {}
     found = blocks.find_blocks(rows, job.profiles.forms(), ends)
@@ -87,6 +87,7 @@ def select_with_evidence(
         for row in others
         if row.line.reason not in (Why.DETAIL, Why.SAME_CAUSE) and row not in headings
     ]
+    found = recaps.without_recaps(found)
     if failed and (found or is_work) and is_job_log(rest, is_work):
         passages.select(rows, found, job.budget_or(weights.PASSAGES))
         wanted = job.profiles.forms()["keep"]

@@ -112,11 +112,12 @@ def read(arguments: list[str]) -> int | None:
 def read_file(target: str, full: bool = False) -> int:
     from shellwrap.engine.reading.read import read
     from shellwrap.request import request_for
+    from shellwrap.runner.destination import is_put_away
     from shellwrap.runner.terminal import write_stdout
 
     request = request_for("", present_reader())
     request.full |= full
-    answer = read(target, request)
+    answer = read(target, request, is_put_away(request.reader))
     write_stdout(answer.data)
     return answer.exit_code
 

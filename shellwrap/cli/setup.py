@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 ALLOWED = "This allows `shellwrap recall` to run without asking, and no other command."
+PREFIX_ADVICE = """
+As a prefix, shellwrap can't mask what a later program prints, as in `shellwrap CMD | python3 x.py`.
+To guard whole command lines, run `shellwrap init CLIENT`, or use `shellwrap -c '...'`."""
 COLOURS = {"ok": "green", "note": "yellow", "fail": "red", "+": "green", "-": "red"}
 
 
@@ -76,6 +79,8 @@ def init(
         explain(install.CLIENTS[client], changes, tokens, skills)
     if not changes:
         typer.echo(f"{idle}; nothing was changed.")
+    elif not (client or dry_run):
+        typer.echo(PREFIX_ADVICE)
     elif client and not dry_run:
         steps = [*install.CLIENTS[client].plan(place).next_steps, "Check with: shellwrap doctor"]
         steps = (

@@ -14,6 +14,7 @@ from shellwrap.shell.programs import (
     PATCH_OPTIONS,
     PRINTERS,
     SOMETIMES,
+    SWITCHES,
 )
 
 TYPE_CHECKING = False
@@ -67,7 +68,8 @@ def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -
     if not found.rules.on_disk:
         return ""
     starts = (files.start(path, MAX_SOURCE) for path in found.files if found.programs & COPIERS)
-    if MASK_START in found.command or any(MASK_START.encode() in start for start in starts):
+    has_mask = MASK_START in found.command or any(MASK_START.encode() in it for it in starts)
+    if has_mask or (found.writes and "shellwrap" in found.programs):
         from shellwrap.policy import writeback  # noqa: PLC0415 - seldom needed
 
         if text := writeback.of_command(found, given):
@@ -108,10 +110,13 @@ def may_sweep(found: Survey) -> bool:
         is_brief = found.steps and any(word in SUMMARY_OPTIONS or ":" in word[1:] for word in step)
         is_patch = is_asked or (("diff" in step or "show" in step) and not is_brief)
         is_looped = "show" in step and (":$" in command or ":{}" in command)
-        if "grep" in step or is_looped or (is_patch and ("log" in step or is_odd)):
+        if {"grep", "difftool"} & {*step} or is_looped or (is_patch and ("log" in step or is_odd)):
             return True
     if programs.isdisjoint(PRINTERS):
         return False
+    switches = any(SWITCHES.intersection(step) for step in found.git_steps())
+    if switches and (found.searches or found.sweeps_namelessly()):
+        return True
     collects = "xargs" in programs or "-exec" in command or "$(" in command or "`" in command
     recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
     is_wide = collects or recurses or not programs.isdisjoint(LINE_READERS)

@@ -9,7 +9,7 @@ from shellwrap.policy import defaults, kernel, probes, walks, wording
 from shellwrap.policy.exclusions import BY_NAME, NARROW, exclusion
 from shellwrap.policy.patterns import literal_parts
 from shellwrap.policy.reads import Read, Reads
-from shellwrap.policy.revisions import in_history
+from shellwrap.policy.revisions import in_checkouts, in_history
 from shellwrap.policy.rules import Rules, Verdict
 from shellwrap.policy.survey import Survey
 from shellwrap.policy.sweeps import Sweep, sweeps_in
@@ -45,6 +45,8 @@ def refusal_of(found: Survey, reads: Reads) -> str:
             return refusal
     sweeps = [sweep for sweep in sweeps if sweep.call.program != "git"]
     rules, is_ruled = found.rules, found.has_users_rules()
+    if refusal := in_checkouts(sweeps, found, reads):
+        return refusal
     is_confinable = rules.enforces_all or (sweeps and is_ruled and only_sweeps(found, reads))
     if is_confinable and kernel.version():
         found.confinement = confinement_for(found, reads, sweeps)

@@ -7,9 +7,15 @@ KEY_OR_CERTIFICATE = ["*.pem", "*.key"]  # readable if the file holds only publi
 # Read for masking on every command. Other credential files are read when a command names them.
 COMMON_CREDENTIALS = [
     "~/.aws/credentials",
+    "~/.cache/huggingface/token",
+    "~/.cargo/credentials.toml",
+    "~/.config/gcloud/application_default_credentials.json",
     "~/.config/gh/hosts.yml",
     "~/.docker/config.json",
+    "~/.gem/credentials",
     "~/.git-credentials",
+    "~/.kube/config",
+    "~/.my.cnf",
     "~/.netrc",
     "~/.npmrc",
     "~/.pgpass",
@@ -17,26 +23,23 @@ COMMON_CREDENTIALS = [
     "~/.ssh/id_ecdsa",
     "~/.ssh/id_ed25519",
     "~/.ssh/id_rsa",
+    "~/.terraform.d/credentials.tfrc.json",
+    "~/.vault-token",
 ]
 CREDENTIALS = [
     *COMMON_CREDENTIALS,
     "~/.aws/cli/cache/",
     "~/.aws/sso/cache/",
     "~/.azure/msal_token_cache.json",
-    "~/.cache/huggingface/token",
     "~/.cargo/credentials*",
     "~/.claude/.credentials.json",
     "~/.codex/auth.json",
     "~/.config/gcloud/*credentials*",
     "~/.config/gcloud/access_tokens.db",
-    "~/.gem/credentials",
     "~/.gemini/oauth_creds.json",
     "~/.gnupg/private-keys-v1.d/",
-    "~/.kube/config",
     "~/.local/share/opencode/auth.json",
-    "~/.my.cnf",
     "~/.terraform.d/credentials*",
-    "~/.vault-token",
 ]
 DENY = DOTENV + KEY_FILES + KEY_OR_CERTIFICATE + CREDENTIALS
 
@@ -95,6 +98,8 @@ SKIP = [
     "*.pb.go",
     "*_pb2.py",
 ]
+# A build copies settings to the top of these, so two of their levels are searched for secrets.
+BUILD_FOLDERS = frozenset([".next", ".nuxt", ".svelte-kit", "build", "dist", "target"])
 
 # `allow` leaves these alone, even where they lie within the project.
 TOOL_FOLDERS = [

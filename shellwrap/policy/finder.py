@@ -171,7 +171,8 @@ class Finder:
         if not data.startswith(text, at) or is_in_word(data[end : end + 1]):
             return []
         near = data[max(at - MAX_GAP, 0) : at]
-        is_value = is_value_of(secret.key, near, data[end : end + 1])
+        is_login = b"/" in text and data.startswith(b"@", end)  # Oracle's `user/password@db`
+        is_value = is_login or is_value_of(secret.key, near, data[end : end + 1])
         if not (is_value or secret.kind == NAMED or self.cuts_keys):
             return []
         before = near.rpartition(b"\n")[2]

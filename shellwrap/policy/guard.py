@@ -168,8 +168,9 @@ class Guard:
         self.weak += weak
         self.masker.finder.add([it for it in found if it.kind != WEAK] if weak else found)
         if not survey.only_reads:
-            kinds = [NAMED if is_named or it.key in self.named else WEAK for it in weak]
-            self.masker.add(Secret(it, it.key, kind) for it, kind in zip(weak, kinds, strict=True))
+            sure = {it.key for it in weak if is_named and not values.is_doubtful(it.key)}
+            keys = self.named | sure
+            self.masker.add(Secret(it, it.key, NAMED) if it.key in keys else it for it in weak)
         elif is_named or (weak and survey.sweeps_namelessly()):
             self.masker.add(weak)
 

@@ -20,6 +20,7 @@ from shellwrap.policy.values import (
 QUOTES = ('"', "'", "`")
 DELIMITERS = str.maketrans("\"'<>", "\0" * 4)
 PUNCTUATION = str.maketrans("=:,([{", " " * 6)
+SPACED = (".properties", ".conf")  # formats in which `key value` is a setting
 TYPES = ("str", "string", "String")
 
 
@@ -88,6 +89,13 @@ def in_comment(line: str) -> list[Secret]:
     return [secret for word in words for secret in judged("", word.rstrip("."), "")]
 
 
+def with_equals(line: str) -> str:
+    """`key value` as `key=value`, where the key names a secret."""
+    key, *rest = line.split(None, 1) or [""]
+    is_spaced = rest and names_secret(key) and not split_setting(line)
+    return f"{key}={rest[0]}" if is_spaced else line
+
+
 def secrets_in(name: str, data: bytes) -> list[Secret]:
     """Those that have no key of their own go by the file's `name`."""
     text = text_of(data)
@@ -97,6 +105,9 @@ def secrets_in(name: str, data: bytes) -> list[Secret]:
         return [s for line in text.split() for s in in_setting("password", line.split(":", 4)[-1])]
     if text.lstrip().startswith(("{", "[{")):  # JSON, perhaps on one line
         text = text.replace('{"', '\n"').replace(', "', '\n"').replace(',"', '\n"')
+    if name.lower().endswith(SPACED):
+        text = "\n".join(map(with_equals, text.splitlines()))
+    is_kubeconfig = "\nclusters:" in f"\n{text}"  # its names and certificates look random too
     in_line = in_comment if is_dotenv(name) else in_code
     found = [secret for line in text.split("\n") for secret in in_line(line)]
     text = text.replace(": >-\n", ": ").replace(": |-\n", ": ")  # YAML's folded values
@@ -116,7 +127,7 @@ def secrets_in(name: str, data: bytes) -> list[Secret]:
         elif not key and len(pairs) == 1 and " " not in value:  # the whole file is one value
             found += [Secret(s, name, s.kind) for s in in_setting("secret", value)]
         else:
-            found += in_setting(key, value)
+            found += in_setting(key, value, by_look=not is_kubeconfig or key == "value")
     return list({(s, s.key): Secret(s, s.key or name, s.kind) for s in found}.values())
 
 

@@ -12,12 +12,11 @@ from shellwrap.policy import files
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.calls import Call, Pipeline
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import GREPS, PRINTERS, WHOLE_READERS, having
+from shellwrap.shell.programs import GREPS, PRINTERS, SWITCHES, WHOLE_READERS, having
 from shellwrap.shell.words import has_wildcard
 
 MAX_MATCHES = 100_000  # names that the globs of one command are followed to
 ODD_DIFFS = ("-y", "--side-by-side", "-e", "-n", "-D", "-c", "-C", "--context")
-SWITCHES = {"checkout", "switch"}
 ECHOES = having("echoes")
 
 Step = tuple[Call, list[Call], list[Call], bool]  # with those before and after it, and if direct

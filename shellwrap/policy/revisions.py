@@ -7,18 +7,25 @@ import re
 
 from shellwrap.policy import files, secrets, wording
 from shellwrap.policy.exclusions import BY_NAME, NARROW, exclusion
+from shellwrap.policy.patterns import within
 from shellwrap.policy.probes import TooSlow, output_of, words_of
 from shellwrap.policy.reads import Reads
+from shellwrap.policy.rules import Verdict
 from shellwrap.policy.survey import Survey
-from shellwrap.policy.sweeps import Sweep
+from shellwrap.policy.sweeps import Sweep, roots_of
 from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
+from shellwrap.shell.programs import SWITCHES
 
 MAX_VERSIONS = 1_000  # of denied files, that one command may show
 GIT_STAGES = ("add", "commit", "stash")
 FORMATS = ("--json", "--output", "--line-prefix", "--relative", "--patch", "--open-files", "-O")
 RAW = re.compile(rb":(?:\d{6} )+((?:[0-9a-f]{40,} )+)([A-Z]+)\d*\0([^\0]+)\0(?=([^\0]*))")
 RAW_OPTIONS = ("--raw", "--no-abbrev", "-z", "--no-ext-diff", "-r")
+# The options that difftool has beyond diff's.
+TOOL_NAMED = ("-x", "--extcmd", "-t", "--tool")  # by the next word
+TOOL = re.compile(r"-[xytdg]|--(no-)?(extcmd|tool|prompt|dir-diff|gui|trust|symlinks)")
+SWITCH_FIRST = "Run each checkout as a command of its own."
 
 Version = tuple[str, list[str]]  # a file's path, and git's names for the texts that are shown
 
@@ -43,9 +50,53 @@ def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:
         )
         is_patch = Arguments(sweep.call).git_prints_text()
         return wording.sweep_refusal(users[0], rules.cwd, advice if is_patch else BY_NAME)
+    return learn(versions, verdicts, found, folder, sweep.is_traced)
+
+
+def in_checkouts(sweeps: list[Sweep], found: Survey, reads: Reads) -> str:
+    """A search after a checkout reads files that are not there yet, and may be gone again before
+    its lines are judged. Returns a refusal, or nothing."""
+    rules, calls = found.rules, reads.calls()
+    switches = [call for call in calls if Arguments(call).git_action() in SWITCHES]
+    roots = [root for sweep in sweeps for root in sweep.roots]
+    searches = [call for call in calls if switches[1:] and Arguments(call).is_recursive()]
+    roots += [root for call in searches for root in roots_of(call, reads)]
+    for call in switches if roots else ():
+        folder = reads.git_folder(call)
+        versions = checked_out(call, folder, rules.repository(folder))
+        verdicts = {path: it for path, _ in versions if (it := rules.by_name(path))}
+        for path, verdict in verdicts.items():
+            if verdict.is_users and any(within(path, rules.absolute(it)) for it in roots):
+                return wording.sweep_refusal(verdict, rules.cwd, SWITCH_FIRST)
+        if refusal := learn(versions, verdicts, found, folder, False):
+            return refusal
+    return ""
+
+
+def checked_out(call: Call, folder: str, root: str) -> list[Version]:
+    """The files that it would add or change. A branch may be only a remote's so far."""
+    names = ["@{-1}" if it == "-" else it for it in Arguments(call).operands[1:]]
+    if any("$" in name or "`" in name for name in names):
+        return ever_held(folder, root)
+    found = []
+    for name in names[:2]:  # the rest are paths
+        argv = ["git", "diff", *RAW_OPTIONS, "--no-renames", "--diff-filter=d", "HEAD"]
+        answers = (output_of([*argv, it, "--"], folder) for it in (name, f"origin/{name}"))
+        found += in_raw(next((it for it in answers if it is not None), b""), root)
+    return found
+
+
+def learn(
+    versions: list[Version],
+    verdicts: dict[str, Verdict],
+    found: Survey,
+    folder: str,
+    is_traced: bool,
+) -> str:
+    """Note the secrets of the denied ones. Returns a refusal if there are too many."""
     denied = {path for path, it in verdicts.items() if not it.is_users or files.is_dotenv(path)}
     old = {name: path for path, names in versions if path in denied for name in names}
-    if len(old) > MAX_VERSIONS and not sweep.is_traced:
+    if len(old) > MAX_VERSIONS and not is_traced:
         return wording.at_limit(f"it shows over {MAX_VERSIONS:,} versions of denied files", NARROW)
     names = list(old)[:MAX_VERSIONS]
     for name, text in zip(names, texts_of(names, folder) if names else [], strict=True):
@@ -67,9 +118,17 @@ def versions_shown(call: Call, reads: Reads) -> list[Version]:
             names = map(os.fsdecode, filter(None, data.split(b"\0")))
             return [(os.path.join(root, it.rpartition(":")[2]), [it]) for it in names]
     elif at and action != "format-patch":
+        if action == "difftool":
+            pairs = zip(["", *rest], rest, strict=False)
+            rest = [it for last, it in pairs if last not in TOOL_NAMED and not TOOL.match(it)]
+            words[at - 1] = "diff"
         data = output_of([*words[:at], *RAW_OPTIONS, *rest], reads.folder(call))
         if data is not None:
             return in_raw(data, root)
+    return ever_held(folder, root)
+
+
+def ever_held(folder: str, root: str) -> list[Version]:
     data = output_of(["git", "log", "--all", "--format=", *RAW_OPTIONS], folder)
     return in_raw(data or b"", root) + uncommitted(folder, root)
 

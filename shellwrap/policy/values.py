@@ -25,6 +25,8 @@ SECRET_ENDINGS = (
     *("token", "pass", "pwd", "pw", "key"),
 )
 QUALIFIED = ("_api_key_", "_pwd_", "b_pass_")  # a secret whatever follows, as in DB_PASS_REPLICA
+# Before another word, as in TOKEN_GITLAB, these start a secret's key as often as a setting's.
+LEADING_WORDS = frozenset(["token", "pat", "pass", "pw", "apikey", "credentials", "creds"])
 STAGES = ("prod", "production", "live", "staging", "stage", "qa", "dev", "test", "old", "new")
 FALSE_FRIENDS = (
     *("askpass", "bypass", "compass", "oldpwd", "donkey", "hockey", "hotkey", "monkey", "pubkey"),
@@ -54,6 +56,24 @@ PUBLIC_WORDS = (
     *("host", "hostname", "domain", "model", "bucket", "branch", "release", "path", "dir", "file"),
     *("ami", "arn", "class", "handler"),
 )
+# With one of these, or of PUBLIC_WORDS, a variable's random value is no key.
+ID_WORDS = frozenset(
+    [
+        *("id", "ids", "uid", "uuid", "guid", "sid", "hash", "nonce", "integrity", "fingerprint"),
+        *("session", "trace", "request", "run", "job", "build", "instance", "seed", "etag", "ref"),
+        *("address", "public", "pubkey", "publickey", "client", "account", "folder", "sheet"),
+    ]
+)
+KEY_LENGTHS = range(24, 129)  # of a value that is taken for a key by its look alone
+# Without one of these nearby, `a/b@c` is a package and its version, not Oracle's login.
+DATABASE_WORDS = frozenset(
+    [
+        *("oracle", "ora", "orcl", "orclpdb", "xe", "xepdb", "freepdb", "tns", "sqlplus", "sql"),
+        *("db", "database", "dsn", "jdbc", "conn", "connect", "connection", "login", "logon"),
+        *("userid", "connstr", "dburl"),
+    ]
+)
+ENCODED_PEM = "LS0tLS1CRUdJTi"  # `-----BEGIN ` in base64, as Kubernetes stores it
 PLACEHOLDERS = (
     *("admin", "changeit", "changeme", "default", "development", "disabled", "dummy", "example"),
     *("localhost", "minioadmin", "mysql", "none", "optional", "pass", "password", "placeholder"),
@@ -194,6 +214,22 @@ def is_identifier(value: str) -> bool:
     return len(words) > 1 and value.islower() and all(map(str.isalnum, words))
 
 
+def last_of(words: list[str]) -> str:
+    return next((word for word in reversed(words) if word not in STAGES), "")
+
+
+def is_password(words: list[str]) -> bool:
+    return any(word.endswith(PASSWORD_WORDS) for word in words)
+
+
+def is_doubtful(key: str) -> bool:
+    """Whether it has a secret's word, but may well name a setting: TOKEN_REFRESH, CACHE_KEY."""
+    words = words_of(key)
+    is_qualified = any(map(f"_{'_'.join(words)}_".__contains__, QUALIFIED))
+    is_meant = (is_secret_word(last_of(words)) or is_qualified) and OTHER_SENSES.isdisjoint(words)
+    return names_secret(key) and not (is_meant or is_password(words))
+
+
 def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     """None if it is no secret. With `by_look`, a random-looking value is one under any key."""
     if len(value) < MIN_WEAK or is_placeholder(value) or is_path(value):
@@ -203,19 +239,19 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     if not names_secret(key):
         is_public = "commit" in words or (bool(words) and words[-1] in PUBLIC_WORDS)
         return STRONG if by_look and is_random and not (is_public or is_made_up(value)) else None
-    is_password = any(word.endswith(PASSWORD_WORDS) for word in words)
-    last = next((word for word in reversed(words) if word not in STAGES), "")
-    is_meant = is_secret_word(last) or any(map(f"_{'_'.join(words)}_".__contains__, QUALIFIED))
-    is_certain = is_password or (is_meant and OTHER_SENSES.isdisjoint(words))
+    if value.startswith(ENCODED_PEM):
+        return KEY_LINE
     plain = value.encode(errors="replace")
     if is_random or (len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)):
         return STRONG
-    if not is_certain:
-        return None
-    if last in ("auth", "id") and is_identifier(value):  # DB_AUTH=scram-sha-256
+    if is_doubtful(key):
+        leads = words[0] == "key" or not LEADING_WORDS.isdisjoint(words)
+        is_setting = value[0].isdigit() or words[-1] in PUBLIC_WORDS or OTHER_SENSES & {*words}
+        return WEAK if leads and not is_setting else None
+    if last_of(words) in ("auth", "id") and is_identifier(value):  # DB_AUTH=scram-sha-256
         return WEAK
     mixes = any(map(str.isalpha, value)) and any(c.isdigit() or c in SYMBOLS for c in value)
-    is_phrase = is_password and len(value) >= MIN_PHRASE
+    is_phrase = is_password(words) and len(value) >= MIN_PHRASE
     return STRONG if (mixes and len(value) >= MIN_STRONG) or is_phrase else WEAK
 
 
@@ -278,6 +314,7 @@ def in_fields(key: str, value: str, is_secret: bool, by_look: bool) -> list[Secr
     found = []
     for before, word in zip(["", *words], words, strict=False):
         (name, _, rest), is_random = word.partition("="), looks_random(word)
+        found += in_oracle_login(word, key, value)
         if "://" in word:
             found += in_url(word, key, by_look=by_look)
         elif is_login(word):
@@ -303,6 +340,22 @@ def is_login(word: str) -> bool:
     return ":" in login and (host in ("tcp", "unix") or (port.isdigit() and len(port) < 6))
 
 
+def in_oracle_login(word: str, key: str, value: str) -> list[Secret]:
+    """`user/password@db`. A weak password goes with its user, so that it alters no path."""
+    login, _, host = word.rpartition("@")
+    start, _, password = login.partition("/")
+    user = start.rpartition(":")[2].rpartition("=")[2]
+    if not (password and user.replace("#", "_").isidentifier()) or "/" in password:
+        return []
+    is_address = host.startswith("//") or ":1521" in host
+    is_version = host.startswith("sha256:") or not host.strip("v.0123456789")
+    words = words_of(f"{key} {value.translate(URL_MARKS)}")
+    if is_version or (not is_address and DATABASE_WORDS.isdisjoint(words)):
+        return []
+    found = judged("password", password, key)
+    return found + [Secret(f"{user}/{it}", key, WEAK) for it in found if it.kind == WEAK]
+
+
 def in_json(text: str, by_look: bool) -> list[Secret]:
     """Secrets in a value that is itself a JSON object."""
     parts = text.replace('\\"', '"').split('"')
@@ -311,13 +364,26 @@ def in_json(text: str, by_look: bool) -> list[Secret]:
     return [secret for key, value in found for secret in in_setting(key, value, by_look=by_look)]
 
 
+def looks_like_key(key: str, value: str) -> bool:
+    """Hashes have letters of one case, names have few capitals, and an id's key says what it is."""
+    if len(value) not in KEY_LENGTHS or not value.replace("-", "").replace("_", "").isalnum():
+        return False
+    longest = max(value.translate(KEY_MARKS).split(), key=len)
+    small, capitals = sum(map(str.islower, longest)), sum(map(str.isupper, longest))
+    is_id = any(it in (*ID_WORDS, *PUBLIC_WORDS, *DESCRIPTIVE_WORDS) for it in words_of(key))
+    return 0 < small <= 2 * capitals and not is_id and looks_random(value)
+
+
 def in_environment(variables: Mapping[str, str]) -> list[Secret]:
-    """Many a variable holds a hash or an id, so only its key or its form makes it a secret."""
+    """Many a variable holds a hash or an id, so a random look is not enough for a secret."""
     found = []
     for key, value in variables.items():
         by_look, mentions = key.endswith(RANDOM_ENDINGS), value.lower().__contains__
+        by_look |= looks_like_key(key, value)
         if by_look or names_secret(key) or any(map(mentions, HINTS)):
             found += in_setting(key, value, by_look=by_look)
+        elif "@" in value and "/" in value:
+            found += in_fields(key, value, False, by_look)
         elif any(map(mentions, FAINT_HINTS)) and ("=" in value or " " in value or '"' in value):
             found += filter(looks_random, in_setting(key, value, by_look=False))
     return found

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_NAMES = 500_000  # that one walk looks at
 MAX_DEEP_NAMES = 5_000_000  # the same, for the seldom walk of a huge project
 UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
+UNINDEXED -= defaults.BUILD_FOLDERS
 # git and rg can't work without these.
 NEEDED = (".gitignore", ".gitattributes", ".ignore", ".rgignore")
 
@@ -55,7 +56,10 @@ def suspects_in(rules: Rules, is_deep: bool) -> tuple[list[str], bool]:
 
     def is_left_out(entry: os.DirEntry[str]) -> object:
         rule = decisive(skips, f"{entry.path}/") if skips else None
-        return not rule.lifts if rule else entry.name in UNINDEXED
+        if rule:
+            return not rule.lifts
+        *above, _, _ = ["", *entry.path[len(rules.project) :].split("/")]
+        return entry.name in UNINDEXED or above[-1] in defaults.BUILD_FOLDERS
 
     found: list[str] = []
     try:

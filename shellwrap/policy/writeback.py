@@ -19,6 +19,7 @@ from shellwrap.shell.programs import COPIERS, LOOKERS
 
 MASK = re.compile(r"\\?\[masked(?:\\?\]|: [\w.-]+)")
 MAX_FILE = 16 * 1024**2  # bytes that are searched; a larger file is taken to hold a secret
+MASKING = {"read", "recall", "shape"}  # our commands that may mask wherever their output goes
 WRITE_NO_TEXT = ("mkdir", "chmod", "touch", "gh", "sleep")
 
 
@@ -50,7 +51,18 @@ def holds_secret(path: str, data: bytes, rules: Rules, given: Iterable[str]) -> 
 
 def of_command(found: Survey, given: Iterable[str]) -> str:
     texts = [found.command, *(os.fsdecode(files.start(it, MAX_FILE)) for it in copied(found))]
-    return refusal("\n".join(texts), written(found), found.rules, given)
+    text = refusal("\n".join(texts), written(found), found.rules, given)
+    return text or refusal("[masked]", written_with_our_output(found), found.rules, given)
+
+
+def written_with_our_output(found: Survey) -> list[str]:
+    """What a command writes, if it stores text that we mask: `shellwrap read f > t; mv t f`."""
+    reads = Reads(parse_exactly(found.command) or [], found.rules)
+    for calls in (pipeline.calls for pipeline in reads.pipelines):
+        is_ours = calls[0].program == "shellwrap" and MASKING & {*calls[0].words[1:2]}
+        if is_ours and any(map(reads.outputs, calls)):
+            return reads.written()
+    return []
 
 
 def copied(found: Survey) -> list[str]:

@@ -154,7 +154,8 @@ class Arguments:
             return not self.has(*GREP_SILENT, "-L", "--name-only")
         is_asked = any(option.startswith(PATCH_OPTIONS) for option in self.options)
         is_object = action == "show" and all(":" in word for word in self.operands[1:] or [""])
-        is_usual = action in ("diff", "show") and not (is_object or self.has(*GIT_SUMMARIES))
+        is_usual = action in ("diff", "difftool", "show")
+        is_usual &= not (is_object or self.has(*GIT_SUMMARIES))
         return is_usual or (is_asked and action in GIT_DIFFS)
 
     def git_names_files(self) -> bool:
@@ -162,7 +163,9 @@ class Arguments:
         if self.git_action() == "grep":
             return self.names_hits()
         is_odd = any(part in option for option in self.options for part in ODD_DIFF_PARTS)
-        return not (is_odd or "diff." in " ".join(self.call.words))
+        return not (
+            is_odd or self.git_action() == "difftool" or "diff." in " ".join(self.call.words)
+        )
 
     def omits_names(self) -> bool:
         return self.has("--no-filename", "-I" if self.program == "rg" else "-h")

@@ -94,5 +94,6 @@ def having(trait: str) -> frozenset[str]:
 PRINTERS, WHOLE_READERS, SOMETIMES = having("prints"), having("whole"), having("sometimes")
 GREPS, DIFFS, COPIERS = having("searches"), having("diffs"), having("copies")
 LOOKERS = PRINTERS | having("lists") | having("echoes") | having("looks") | {"git"}
+SWITCHES = frozenset(["checkout", "switch"])  # with which git puts other files in place
 LINE_READERS = ("read", "mapfile", "readarray")
 INTERPRETERS = frozenset(["python", "python3", "node", "perl", "ruby"])

@@ -1,5 +1,6 @@
 """A strong secret is masked everywhere, and a weak one only where it is plainly the secret."""
 
+import base64
 import random
 import string
 
@@ -419,3 +420,86 @@ def test_a_setting_s_value_stays_in_source(work, line):
 def test_keys_can_be_listed_from_a_file_that_windows_saved(work):
     work.write(".env", "\ufeff# Local\r\nexport a = 1\r\n")
     assert work.run("cut -d= -f1 .env") == (0, "\ufeff# Local\r\nexport a \n")
+
+
+@pytest.mark.parametrize("is_exported", [True, False])
+@pytest.mark.parametrize(
+    ("setting", "hidden"),
+    [
+        ("ORACLE_CONN=scott/tiger@prod", "tiger"),
+        ("TARGET=scott/Winter2024@//host:1522/sales", "Winter2024"),
+        ("TARGET=scott/tiger@host:1521/sales", "tiger"),
+        ("SOURCE=jdbc:oracle:thin:scott/tiger@host:1600:sales", "tiger"),
+        ("LOADER=sqlldr userid=c##scott/tiger@prod", "tiger"),
+        ("TOKEN_GITLAB=bluewhale", "bluewhale"),
+        ("CI_PASS_READER=tiger77", "tiger77"),
+        ("KEY_STRIPE=blue99whale", "blue99whale"),
+        (f"STRIPE={KEY}", KEY[:12]),
+        ("ACTION=actions/checkout@v4", ""),
+        ("DB_IMAGE=acme/mariadb@sha256:12ab", ""),
+        ("DB_PLUGIN=acme/migrate@1.2.0", ""),
+        ("TOKEN_REFRESH=15min", ""),
+        ("TOKEN_MODEL=gpt4-turbo", ""),
+    ],
+)
+def test_a_setting_is_masked_only_if_it_is_a_secret(
+    work, monkeypatch, setting, hidden, is_exported
+):
+    if is_exported:
+        monkeypatch.setenv(*setting.split("=", 1))
+    else:
+        work.write(".env", f"{setting}\n")
+    work.write("job", f"echo '{setting}'")
+    text = work.run("sh < job")[1]
+    assert "[masked" in text and hidden not in text if hidden else text == f"{setting}\n"
+
+
+def test_a_weak_login_and_a_doubtful_word_alter_no_other_text(work):
+    work.write(".env", "DB=scott/tiger@prod\nTOKEN_TRANSPORT=cookie\n")
+    work.write("job", "echo a cookie for acme/tiger@v1; echo sqlplus $DB")
+    shown = work.run("set -a; . ./.env; sh < job")[1]
+    assert shown == "a cookie for acme/tiger@v1\nsqlplus [masked: DB]@prod\n"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        f"DEPLOYED={made_up(40, 0, '0123456789abcdef')}",
+        "WINDOW=3F2B8C1E-7A4D-4E09-B6C5-1D9E8F0A2B47",
+        f"CSP_NONCE={KEY}",
+        f"EDITOR_SESSION_ID={KEY}",
+        f"SCRATCH=/var/folders/{KEY}/T",
+        "SUITE=TestHttp2ServerWithTls13AndIPv6",
+    ],
+)
+def test_hashes_ids_and_paths_of_the_environment_are_shown(work, monkeypatch, setting):
+    name, value = setting.split("=")
+    monkeypatch.setenv(name, value)
+    assert work.run(f"printenv {name}")[1] == f"{value}\n"
+
+
+def test_a_property_may_be_set_with_a_space(work):
+    work.rules('deny = ["*.properties"]')
+    work.write("app.properties", "db.password  Winter2024\r\napi.token\ttiger\r\nname shop\r\n")
+    work.write("job", "echo Winter2024 api.token=tiger shop")
+    assert work.run("sh job")[1] == "[masked: db.password] api.token=[masked: api.token] shop\n"
+
+
+@pytest.mark.parametrize("path", ["build/.env", "web/.next/standalone/.env", "~/.vault-token"])
+def test_a_secret_is_masked_though_the_command_does_not_name_its_file(work, path):
+    work.write(path, f"API_KEY={KEY}\n" if ".env" in path else KEY)
+    work.write("job", f"cat {path}")
+    assert_hidden(KEY, work.run("sh job")[1])
+
+
+def test_a_kubeconfig_loses_its_secrets_and_keeps_its_names(work):
+    def encoded(kind, body):
+        return base64.b64encode(f"-----BEGIN {kind}-----\n{body}\n".encode()).decode()
+
+    public = "clusters:\n- name: k8s-1a2b3c4d5e6f\n  cluster:\n"
+    public += f"    certificate-authority-data: {encoded('CERTIFICATE', made_up(64, 5))}\n"
+    private = f"    token: {KEY}\n    client-key-data: {encoded('EC PRIVATE KEY', OLD)}\n"
+    work.write("~/.kube/config", f"{public}users:\n- user:\n{private}")
+    work.write("job", "cat ~/.kube/config")
+    masks = "    token: [masked: token]\n    client-key-data: [masked: client-key-data]\n"
+    assert work.run("sh job")[1] == f"{public}users:\n- user:\n{masks}"

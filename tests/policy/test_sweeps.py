@@ -240,3 +240,51 @@ def test_past_the_last_limit_programs_are_refused_until_the_data_is_skipped(huge
     assert huge.run("cat job")[0] == 0
     huge.rules(text.partition("[read] ")[2].removesuffix(".]\n"))
     assert huge.run("sh job") == (0, "KEY=[masked: KEY]\n")
+
+
+OF_ANOTHER_REVISION = [
+    "git checkout -q old; grep -rh pay .; git checkout -q -",
+    "git switch -q old && grep -r pay . ; git switch -q -",
+    "for b in old; do git checkout -q $b; grep -rh pay .; done; git checkout -q -",
+    "git difftool -y -x cat old",
+    "git difftool --no-prompt --extcmd=diff old HEAD",
+]
+
+
+def leave_on_a_branch(work, name, text):
+    work.write("~/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
+    work.write(name, text)
+    work.write("lib/a.py", "pay = 1\n")
+    work.bash(f"git init -q; git add -A; git commit -qm a; git branch old; git rm -q {name}")
+    work.write("lib/a.py", "pay = 2\n")
+    work.bash("git commit -qam b")
+
+
+@pytest.mark.parametrize("command", OF_ANOTHER_REVISION)
+def test_a_secret_of_another_revision_is_masked(work, command):
+    leave_on_a_branch(work, "old.env", "pay_token=plum7431zebra\n")
+    status, text = work.run(command)
+    assert status == 0 and "pay_token=[masked" in text and "pay = 1" in text
+
+
+@pytest.mark.parametrize("command", OF_ANOTHER_REVISION)
+def test_a_denied_file_of_another_revision_is_not_swept(work, command):
+    work.rules('deny = ["staff/"]')
+    leave_on_a_branch(work, "staff/all.csv", "pay,Carol\n")
+    status, text = work.run(command)
+    assert status == 126 and "staff/all.csv" in text
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git checkout -q old; grep -rh pay lib; git checkout -q -",
+        "git checkout -qb new && grep -rh 'pay =' .",
+        "git difftool -y -x cat old -- lib",
+    ],
+)
+def test_a_sweep_that_leaves_such_a_file_out_runs(work, command):
+    work.rules('deny = ["staff/"]')
+    leave_on_a_branch(work, "staff/all.csv", "pay,Carol\n")
+    status, text = work.run(command)
+    assert status == 0 and "pay = " in text

@@ -101,3 +101,25 @@ def test_a_mask_is_not_written_to_a_file_that_another_step_names(repo, command):
     repo.write("app.cfg", "K=plum7431zebra\n")
     status, text = repo.run(command)
     assert status == 126 and "app.cfg" in text
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "shellwrap read app/conf.py > t; mv t app/conf.py",
+        "shellwrap read app/conf.py | sed s/True/False/ > t && cp t app/conf.py",
+        "shellwrap read .env > t; cat t > .env",
+        "shellwrap shape app/conf.py | tee t; mv t app/conf.py",
+    ],
+)
+def test_our_own_output_does_not_replace_a_file_with_a_secret(work, command):
+    status, text = work.run(command)
+    assert status == 126 and "real value would be lost" in text
+
+
+def test_a_read_into_a_file_has_the_real_bytes(work, project):
+    before = (project / "app/conf.py").read_text()
+    work.bash("shellwrap read app/conf.py > t; mv t app/conf.py; shellwrap read .env > u")
+    assert (project / "app/conf.py").read_text() == before
+    assert SECRET not in (project / "u").read_text()
+    assert work.run("shellwrap read app/conf.py > t; cat t") == (0, before.replace(SECRET, MASK))

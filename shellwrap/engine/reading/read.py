@@ -20,8 +20,9 @@ MAX_LOG = 32 * 1024**2  # bytes of a log that are shaped; of a longer one, the e
 NOTE_ROOM = 300  # characters kept free for a closing note, besides the file's name
 
 
-def read(target: str, request: Request) -> Shaped:
-    """`target` is FILE, FILE:A-B, FILE:A- or FILE:A."""
+def read(target: str, request: Request, is_stored: bool = False) -> Shaped:
+    """`target` is FILE, FILE:A-B, FILE:A- or FILE:A. Lines that are stored in a file get no mask,
+    since that file may come to replace this one."""
     config, reader = request.config, request.reader
     rules = Rules(config, request.cwd or working_directory())
     name, span = ranges.split_target(target, rules.cwd)
@@ -41,8 +42,8 @@ def read(target: str, request: Request) -> Shaped:
         text = outline_of(name, path, reader)
     else:
         room = max(reader.cap - NOTE_ROOM - 2 * len(name) - len(reader.program), 200)
-        text = ranges.excerpt(name, path, span, room, reader, masker)
-    shown = estimate(text := masker.mask(text))
+        text = ranges.excerpt(name, path, span, room, reader, None if is_stored else masker)
+    shown = estimate(text := text if is_stored and not status else masker.mask(text))
     if reader.memory:
         reader.memory.advance(shown)
     command = masker.mask_text(request.command)

@@ -61,6 +61,7 @@ def in_checkouts(sweeps: list[Sweep], found: Survey, reads: Reads) -> str:
     roots = [root for sweep in sweeps for root in sweep.roots]
     searches = [call for call in calls if switches[1:] and Arguments(call).is_recursive()]
     roots += [root for call in searches for root in roots_of(call, reads)]
+    roots += [reads.git_folder(call) for call in calls if Arguments(call).git_action() == "grep"]
     for call in switches if roots else ():
         folder = reads.git_folder(call)
         versions = checked_out(call, folder, rules.repository(folder))

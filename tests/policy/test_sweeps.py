@@ -246,6 +246,7 @@ OF_ANOTHER_REVISION = [
     "git checkout -q old; grep -rh pay .; git checkout -q -",
     "git switch -q old && grep -r pay . ; git switch -q -",
     "for b in old; do git checkout -q $b; grep -rh pay .; done; git checkout -q -",
+    "git checkout -q old; git grep -h pay; git checkout -q -",
     "git difftool -y -x cat old",
     "git difftool --no-prompt --extcmd=diff old HEAD",
 ]

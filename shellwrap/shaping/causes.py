@@ -24,7 +24,7 @@ TOKEN = lazy.pattern(r"[^\W\d]+|\d+|[^\w\s]+")
 NAME_WORD = lazy.pattern(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}|[^\x00-\x7f]+")
 ADDRESS = lazy.pattern(r"0x\w+")
 NONE: frozenset[Hashable] = frozenset()
-TIE = 0.25  # of likeness
+TIE = 0.1  # of likeness, within which the earlier block is chosen
 MOST_COMPARED = 50_000  # pairs, past which the remaining blocks go by their origin alone
 
 
@@ -56,15 +56,15 @@ class Causes:
                 total += worth * own / (self.sums[one][at] + self.sums[other][at] - own)
         return total
 
+    def rank(self, traits: Traits) -> tuple[bool, float]:
+        return not self.twins[traits][0].is_told, self.nearest[traits][0]
+
     def most_distinct(self) -> Iterator[tuple[Block, float]]:
-        """The first block of those least like any before it, with that likeness. It becomes an
-        example once the next is asked for. A block that is only a name comes last."""
-
-        def rank(traits: Traits) -> tuple[bool, int]:
-            return not self.twins[traits][0].is_told, int(self.nearest[traits][0] / TIE)
-
+        """The block that is least like any before it, with that likeness. It becomes an example
+        once the next is asked for. A block that is only a name comes last."""
         while self.nearest and len(self.examples) * len(self.nearest) < MOST_COMPARED:
-            chosen = min(self.nearest, key=rank)
+            is_bare, least = min(map(self.rank, self.nearest))
+            chosen = next(it for it in self.nearest if self.rank(it) <= (is_bare, least + TIE))
             yield self.twins[chosen][0], self.nearest[chosen][0]
             del self.nearest[chosen]
             for traits, (near, _) in self.nearest.items():
@@ -98,7 +98,8 @@ def traits_of(block: Block) -> Traits:
         is_leak = len(block.frames) > 1 and BY_STACK.search(block.said)
         words = TOKEN.findall(templates.numberless(block.said[:600]))
         said = frozenset((origin, it) for it in words)
-        return frozenset([stack_of(block) if is_leak else origin]), said, NONE, NONE, NONE
+        site = frozenset([origin] if is_leak else ())
+        return frozenset(stack_of(block) if is_leak else [origin]), said, NONE, NONE, site
     pointed = "".join([row.body for row in block.rows if row.mark is Mark.POINTED][-1:])
     check = templates.numberless(templates.QUOTED.sub("0", pointed)).strip()
     text = f"{ADDRESS.sub('', block.said[:600])} {check * block.is_vague}"

@@ -37,6 +37,7 @@ def show_causes(blocks: list[Block], budget: int, is_each_wanted: bool) -> int:
     bodies = len({origin_of(block) for block in blocks[:100] if block.has_body}) or 1
     allowance = min(max(budget // bodies, weights.ONE_CAUSE), weights.LONE_CAUSE, budget)
     width = weights.WIDE_LINE if budget >= weights.SIDE_WARNINGS else weights.GIST_LINE // 2
+    frames: set[str] = set()  # a stack is told from those before it by its other frames
     spent, is_many = 0, len(blocks) > weights.FEW_FINDINGS
     for turn, (block, likeness) in enumerate(found.most_distinct()):
         is_new_rule = bool(block.rules) and likeness < weights.ALIKE  # each gets its line
@@ -48,11 +49,17 @@ def show_causes(blocks: list[Block], budget: int, is_each_wanted: bool) -> int:
         if has_room and likeness < weights.NEW_CAUSE and not (is_many and block.rules):
             spent += excerpts.show(excerpts.in_full(block, allowance), block, width)
         else:
-            spent += excerpts.show(excerpts.gist(block), block, weights.GIST_LINE)
+            own = [] if block.is_test else [it for it in block.frames if it.body not in frames]
+            rows = excerpts.gist(block) + own[: excerpts.INNER_FRAMES]
+            spent += excerpts.show(rows, block, weights.GIST_LINE)
+        frames.update(row.body for row in block.frames)
         spent += weights.LIST_OF_OTHERS
     shown, others = found.gathered()
     is_tallied = is_many and len(shown) > weights.CROWD  # by rule, at the end
-    for cause in [it for it in shown if not (is_tallied and it[0].rules)]:
+    for cause in shown:
+        show_few(cause)
+        if is_tallied and cause[0].rules:
+            continue
         room = weights.NAMES if len(shown) <= weights.CROWD else weights.PLACES
         count_alike(cause, room if cause[0].is_told else weights.LAST_NAMES)
     if shown and (others := [block for block in others if block.lead.line.shown is None]):
@@ -68,15 +75,19 @@ def is_news(block: Block, likeness: float, turn: int) -> bool:
     return likeness < (weights.ALIKE if block.lead.mark is Mark.WARNING else limit)
 
 
-def count_alike(cause: Cause, room: int) -> None:
+def show_few(cause: Cause) -> None:
+    """One or two further lines are as cheap as their count."""
     example = cause[0]
     others = [block for block in cause if block.lead.line.shown is None]
     is_plain = not (example.has_body or example.is_warning)
-    are_news = not example.is_test and all(it.rules and it.said != example.said for it in others)
-    if len(others) <= 2 and (is_plain or are_news):  # as cheap as a count
-        for block in others:
+    for block in others if len(others) <= 2 else ():
+        if is_plain or (block.rules and block.said != example.said):
             excerpts.show(excerpts.gist(block), block, weights.GIST_LINE)
-        others = []
+
+
+def count_alike(cause: Cause, room: int) -> None:
+    example = cause[0]
+    others = [block for block in cause if block.lead.line.shown is None]
     for row in (row for block in others for row in block.rows):
         if row.line.reason is Why.DETAIL:
             row.line.reason = Why.SAME_CAUSE
@@ -110,10 +121,10 @@ def add_note(line: Line, note: str) -> None:
 def names_of(blocks: list[Block], example: Block, room: int) -> str:
     """A compact list of tests or places: a test's cases are counted, and a file, class or group is
     named only where it changes."""
-    labels = [label_of(block) for block in blocks[:1000]]
+    labels = [label_of(block, example) for block in blocks[:1000]]
     stems = [CASE.sub("", label) for label in labels]
     cases = Counter(stems)
-    listed, last_scope = [], scope_of(label_of(example)) * example.is_test
+    listed, last_scope = [], scope_of(label_of(example, example)) * example.is_test
     for label in dict.fromkeys(
         f"{stem} ×{cases[stem]}" if cases[stem] > 2 and blocks[0].is_test else label
         for label, stem in zip(labels, stems, strict=True)
@@ -132,13 +143,15 @@ def scope_of(label: str) -> str:
     return found[0] if (found := SCOPE.match(label)) else ""
 
 
-def label_of(block: Block) -> str:
+def label_of(block: Block, example: Block) -> str:
     if block.is_test:
         return block.name.partition(" (")[0]
     if block.heading and (position := re.match(r"\s+(\d+):\d", block.lead.body)):
         return f"{block.heading.body.rpartition('/')[2]}:{position[1]}"
     if len(block.frames) > 1 and block.frames[0] is not block.lead:  # they share the innermost
-        return CALLER.sub("", block.frames[1].body).strip()
+        shared = {row.body for row in example.frames}
+        own = next((row for row in block.frames if row.body not in shared), block.frames[1])
+        return CALLER.sub("", own.body).strip()
     return place_of(block.frames[0]) if block.frames else ""
 
 
@@ -147,7 +160,7 @@ def count_by_rule(blocks: list[Block], last: Line) -> None:
     rules, files, named = Counter[str](), Counter[str](), set[str]()
     for block in (block for block in blocks if block.rules):
         rules.update(dict.fromkeys(block.rules, block.lead.line.alike))
-        file = label_of(block).rpartition(":")[0]
+        file = label_of(block, block).rpartition(":")[0]
         files[file] += block.lead.line.alike
         named.update([file] if block.lead.line.shown is not None else ())
     if len(rules) > 1 and any(it.rules and it.lead.line.shown is None for it in blocks):

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 
 from shellwrap.shaping import gaps, marks, weights
 from shellwrap.shaping.blocks import Block
+from shellwrap.shaping.comparisons import related
 from shellwrap.shaping.lines import MARKER_TOKENS, ROUTINE, Why, Worth, shown_size, tokens
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row, size_of
 
+LONGEST_COMPARED = 20_000  # characters
 INNER_FRAMES, OUTER_FRAMES = 5, 2
 BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 
@@ -78,6 +81,11 @@ def by_importance(block: Block) -> Iterator[Row]:
         yield from keys_above(rows, at)
         yield from rows[max(at - BESIDE_CHANGE, 0) : at + BESIDE_CHANGE + 1]
     said = [row for row in rows if row.mark not in (Mark.SOURCE, Mark.FRAME, Mark.FUNCTION)]
+    counts = Counter(row.body for row in said if row.body)
+    if sum(count == 2 for count in counts.values()) > 0.7 * len(
+        counts
+    ):  # two values, printed whole
+        yield from (row for row in said if counts[row.body] == 1)
     start = block.message[0].line.number if block.message else 0
     end = rows[changed[-1]].line.number if changed else 0
     yield from (row for row in said if start <= row.line.number > end and not is_context(row, end))
@@ -126,10 +134,18 @@ def show(rows: list[Row], block: Block, width: int) -> int:
             line.keep(Why.CAUSE)
             line.worth = Worth.GIST if row in vital and not block.is_warning else Worth.CONTEXT
             if len(line.text) > width:
-                line.clip(width, first_difference(line.text, long) or marks.focus(line.text))
+                foci = differences_in(line.text) or [first_difference(line.text, long)]
+                line.clip(width, *foci if foci[0] else [marks.focus(line.text)])
     inner = [at for at, line in enumerate(lines) if line.shown is not None]
     gaps.close_small_gaps(lines[inner[0] : inner[-1] + 1], is_tight=width < weights.GIST_LINE)
     return shown_size(lines) - before + 2 * MARKER_TOKENS * block.has_body
+
+
+def differences_in(text: str) -> list[int]:
+    """Where each of two values that one line compares stops agreeing with the other."""
+    sides = related(text[:LONGEST_COMPARED])
+    same = len(os.path.commonprefix(sides))  # noqa: RUF071
+    return [text.find(sides[0]) + same, text.rfind(sides[1]) + same] if same else []
 
 
 def first_difference(text: str, others: list[str]) -> int:

@@ -32,6 +32,12 @@ def select(lines: list[Line], steps: list[Step], job: Job) -> None:
     if Kind.CHOSEN in kinds:
         keep_all(lines, Why.ASKED)
         fit_asked(lines, job)
+    elif (
+        any(it.has_context for it in steps) and not kinds & PROGRAMS and fits_as_context(lines, job)
+    ):
+        keep_all(lines, Why.ASKED)
+        for line in lines:
+            report.clip_generated(line)
     elif kinds <= {Kind.LIST, Kind.SEARCH}:
         from shellwrap.shaping import listings  # noqa: PLC0415 - seldom needed
 
@@ -43,6 +49,11 @@ def select(lines: list[Line], steps: list[Step], job: Job) -> None:
         report.select_within_limit(lines, job, is_run=False)
     else:
         select_by_content(lines, job, Kind.WRITE in kinds)
+
+
+def fits_as_context(lines: list[Line], job: Job) -> bool:
+    is_short = sum(len(line.text) + 1 for line in lines) < job.cap
+    return is_short and size(lines) <= job.budget_or(weights.WHOLE_CONTEXT)
 
 
 def is_long_log(lines: list[Line], steps: list[Step]) -> bool:

@@ -114,15 +114,16 @@ class Line:
     def cut(self, reason: Why) -> None:
         self.shown, self.reason, self.partial = None, reason, False
 
-    def clip(self, limit: int, focus: int = 0) -> None:
-        """Shorten a very long line to its start, its end and the part around `focus`."""
+    def clip(self, limit: int, *foci: int) -> None:
+        """Shorten a very long line to its start, its end and the parts around `foci`."""
         text = self.shown or ""
         if len(text) <= limit + 60:
             return
         part = limit // 4
-        spans = [(0, limit - part), (len(text) - part, len(text))]
-        if limit - 2 * part < focus < len(text) - part:
-            spans[:1] = [(0, part), (max(part, focus - part // 2), focus + part * 3 // 2)]
+        inner = [at for at in foci if limit - 2 * part < at < len(text) - part]
+        width = 2 * part // max(len(inner), 1)
+        spans = [(max(part, at - width // 4), at + width * 3 // 4) for at in inner]
+        spans = [(0, part if inner else limit - part), *spans, (len(text) - part, len(text))]
         pieces, at = [], 0
         for start, end in spans:
             if start > at + 20:

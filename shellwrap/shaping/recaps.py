@@ -28,7 +28,7 @@ def without_recaps(blocks: list[Block]) -> list[Block]:
             recaps.update([block] * (telling in told))
             told.add(telling)
     findings = [block for block in blocks if block.rules and block.frames[:1] == [block.lead]]
-    firsts = {block.lead.body.strip(): block for block in reversed(findings)}
+    firsts = {(it.lead.body.strip(), it.said, it.rules): it for it in reversed(findings)}
     recaps.update(set(findings).difference(firsts.values()))
     names = {own_name(block) for block in groups}
     recaps.update(it for it in tests if not it.has_body and own_name(it) in names)

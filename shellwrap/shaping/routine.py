@@ -30,6 +30,7 @@ TESTS_RUN = lazy.pattern(
 )
 MOST_VERDICTS, REACH = 6, 20  # lines
 SIGNS_OF_WORK = (Mark.PASS, Mark.PROGRESS)
+SETTING = lazy.pattern(r"(?<=\w=)[^\s\"']+")  # the value in `key=value`
 COLUMNS = lazy.pattern(r"\S(?: {2,}|\t|\s*[|│]\s*)(?=\S)")
 WORD = lazy.pattern(r"[^\W\d]{2,}")
 DECIMAL = lazy.pattern(r"(?<![\w.])\d+\.\d+(?![.\d])")
@@ -99,7 +100,10 @@ def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:
     """Lines of one template that say a program is at work, as opposed to rows of an answer."""
     families = defaultdict(list)
     plain = [row for row in rows if row.mark is Mark.PLAIN]
-    for row, family in zip(plain, templates.families([row.sample for row in plain]), strict=True):
+    keys = {it: SETTING.sub("", it) for it in {row.sample for row in plain}}
+    for row, family in zip(
+        plain, templates.families([keys[it.sample] for it in plain]), strict=True
+    ):
         families[family].append(row)
     crowds = [it for it in families.values() if sum(row.line.alike for row in it) >= weights.CROWD]
     crowds = [crowd for crowd in crowds if is_logged(crowd, job, is_work)]

@@ -53,6 +53,7 @@ IN_PLACE = lazy.pattern(r"-[Erpn0]*i|--in-place")
 AWK_READS = lazy.pattern(r"\bF?NR\b|^\{ *print(?: \$0)? *;? *\}$|^1$")
 RANGE = lazy.pattern(r"(\d+)(?:,(\+?)(\d+))?p")
 COUNT = lazy.pattern(r" (?:-n ?|--lines[= ]|-)([+-]?\d{1,9})\b")
+CONTEXT = lazy.pattern(r"-[a-zA-Z]*[ABC]\d*$|-\d+$|--(?:after-|before-|function-)?context")
 OWN_LIMIT = lazy.pattern(
     r" --(?:tail|limit|max-count|lines)[= ]\d"
     r"|(?i:\slimit \d+(?:\s+offset \d+)?\s*;?\s*$)"
@@ -69,6 +70,7 @@ class Step:
         self.limited = False  # the agent bounded it, as with `| head`
         self.most: int | None = None  # lines, where the bound is known
         self.first: int | None = None  # where in its file a read starts, if known
+        self.has_context = False  # a search with the lines around its hits, which is a read
         self.is_verbatim = False  # one whole file with no numbers added
 
 
@@ -93,6 +95,9 @@ def step_of(pipeline: Pipeline) -> Step | None:
         step.is_verbatim = is_single and not filters and source.words[:-1] in (["cat"], [])
         bound(step, source)
         step.most = step.most if is_single else None
+    elif step.kind is Kind.SEARCH:
+        step.has_context = any(map(CONTEXT.match, source.words))
+        step.limited = bool(OWN_LIMIT.search(" ".join(source.words)))
     elif source.program in ONE_LINE:
         step.kind, step.limited, step.most = Kind.FILTERED, True, 1
     elif OWN_LIMIT.search(" ".join(source.words)) or is_short_history(source):

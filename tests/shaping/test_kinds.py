@@ -542,6 +542,62 @@ def test_a_finding_that_a_summary_repeats_counts_once():
     assert "CS0100 45, CS0101 45" in shape([*found, "Build FAILED.", *found], status=1)
 
 
+def test_leaks_through_one_allocator_show_the_frames_that_tell_them_apart():
+    lines = []
+    for n, word in enumerate(["load"] * 40 + ["copy"]):
+        frames = [
+            "alloc (m.c:1)",
+            "make (v.c:2)",
+            f"{word} (v.c:{len(word) + n // 40})",
+            f"test (t.c:{n})",
+        ]
+        lines += [
+            f"==1== {n} bytes are definitely lost",
+            "==1==    at 0x1: malloc (vg_replace_malloc.c:1)",
+        ]
+        lines += [*(f"==1==    by 0x2: {it}" for it in frames), "==1== "]
+    assert "copy (v.c:5)" in shape(lines, status=1)
+
+
+def test_a_line_that_compares_two_long_values_shows_where_each_differs():
+    same = " ".join(NAMES[:90])
+    line = f'    a_test.go:7: got "{same} left {same}" want "{same} right {same}"'
+    shown = shape([*PASSES, "--- FAIL: TestUsage (0.00s)", line, "FAIL"], "go test", 1)
+    assert not lacks(shown, [" left ", " right "])
+
+
+def test_two_values_that_a_test_prints_whole_show_their_differing_lines():
+    body = [f"    {it}" for odd in ("left", "right") for it in [*NAMES[:150], odd, *NAMES[150:300]]]
+    shown = shape(["--- FAIL: TestUsage (0.00s)", *body, "FAIL"], "go test", 1)
+    assert not lacks(shown, ["    left\n", "    right\n"])
+
+
+def test_a_rare_rule_shows_each_of_its_messages_among_many_rules():
+    lines = [f"a.py:{n}:1: E{500 + n % 12} is bad" for n in range(400)]
+    lines += [f"a.py:{n}:1: F821 Undefined name `{name}`" for n, name in enumerate(WORDS[:3])]
+    assert not lacks(shape(lines, status=1), [f"`{name}`" for name in WORDS[:3]])
+
+
+def test_the_context_of_hits_in_one_file_comes_whole():
+    lines = [f"{n}{':-'[n % 15 > 0]}    total = {name}(rate)" for n, name in enumerate(NAMES[:400])]
+    assert shape(lines, "grep -n -A14 total cart.py").splitlines() == lines
+
+
+def test_a_log_s_lines_are_alike_whatever_their_settings():
+    lines = [
+        f"10:00:00 INFO run {n} updated depot={WORDS[n % 13]}{WORDS[n % 7]}" for n in range(420)
+    ]
+    assert len(shape(lines)) < 1500
+
+
+def test_a_doctest_among_pytest_s_failures_leaves_the_others_whole():
+    lines = ["___ [doctest] cart.md ___", "001 Errors are named:", "Got:", "    7"]
+    for name in NAMES[:40]:
+        lines += [f"___ test_{name} ___", ">   total()", "", "tests/test_a.py:7: ", "_ _ _ _"]
+        lines += ["E   OSError: full", "cart.py:9: OSError"]
+    assert "39 more failures like this" in shape([*lines, "41 failed"], "pytest", 1)
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from shellwrap.shaping import gaps, marks, weights
-from shellwrap.shaping.blocks import Block
+from shellwrap.shaping.blocks import REACH, Block
 from shellwrap.shaping.comparisons import related
 from shellwrap.shaping.lines import MARKER_TOKENS, ROUTINE, Why, Worth, shown_size, tokens
 from shellwrap.shaping.marks import Mark
-from shellwrap.shaping.rows import Row, size_of
+from shellwrap.shaping.rows import TEXT, Row, size_of
 
 LONGEST_COMPARED = 20_000  # characters
 INNER_FRAMES, OUTER_FRAMES = 5, 2
@@ -19,16 +19,20 @@ BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 
 
 def gist(block: Block) -> list[Row]:
-    """The name, the message, the first differing values and the place."""
+    """The name, the message, the first differing values and the place. After much that the test
+    printed, also the last of that."""
     heading = [block.heading] if block.heading else []
     values = block.compared.firsts if block.is_test else []
     fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:]
     fault = fault if block.is_test and not values else []
     named = block.rows[1 : 1 + block.lead.name_lines]
+    at = block.rows.index(block.message[0]) if block.message else 0
+    step = [row for row in block.rows[at - 1 : at] if at > REACH and row.mark in TEXT]
     return [
         *heading,
         block.lead,
         *named,
+        *step,
         *block.message,
         *values,
         *fault,

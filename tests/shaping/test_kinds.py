@@ -598,6 +598,12 @@ def test_a_doctest_among_pytest_s_failures_leaves_the_others_whole():
     assert "39 more failures like this" in shape([*lines, "41 failed"], "pytest", 1)
 
 
+def test_a_late_message_comes_with_the_last_thing_that_its_test_printed():
+    steps = [f"    trying {name}" for name in NAMES[:400]]
+    lines = ["--- FAIL: TestAll (0.00s)", *steps[:200], "    Error: no match", *steps[200:], "FAIL"]
+    assert f"{steps[199]}\n    Error" in shape(lines, "go test", 1)
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []

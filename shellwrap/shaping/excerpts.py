@@ -19,25 +19,28 @@ BESIDE_CHANGE, BESIDE_FAULT, BEFORE_MESSAGE = 3, 3, 6  # lines
 
 
 def gist(block: Block) -> list[Row]:
-    """The name, the message, the first differing values and the place. After much that the test
-    printed, also the last of that."""
+    """The name, the message, the first differing values and the place."""
     heading = [block.heading] if block.heading else []
     values = block.compared.firsts if block.is_test else []
     fault = [row for row in block.rows if row.mark is Mark.POINTED][-1:]
     fault = fault if block.is_test and not values else []
     named = block.rows[1 : 1 + block.lead.name_lines]
     at = block.rows.index(block.message[0]) if block.message else 0
-    step = [row for row in block.rows[at - 1 : at] if at > REACH and row.mark in TEXT]
     return [
         *heading,
         block.lead,
         *named,
-        *step,
+        *last_printed(block.rows, at),
         *block.message,
         *values,
         *fault,
         *block.frames[: 1 if block.is_test else 2],
     ]
+
+
+def last_printed(rows: list[Row], at: int) -> list[Row]:
+    """After much that a test printed, the line above an error says what it was doing."""
+    return [row for row in rows[at - 1 : at] if at > REACH and row.mark in TEXT]
 
 
 def in_full(block: Block, allowance: int) -> list[Row]:
@@ -75,7 +78,9 @@ def by_importance(block: Block) -> Iterator[Row]:
     frames = {*block.frames[:INNER_FRAMES], *block.frames[-OUTER_FRAMES:]}
     yield from block.excerpt[-BESIDE_FAULT:]
     yield from (rows[at] for at in faults[:1] + faults[-2:])
-    yield from list({row.body: row for row in rows if row.mark is Mark.ERROR}.values())[-3:]
+    errors = list({row.body: at for at, row in enumerate(rows) if row.mark is Mark.ERROR}.values())
+    for at in errors[-3:]:
+        yield from [rows[at], *last_printed(rows, at)]
     for at, row in enumerate(rows):
         if row in frames:
             yield from [rows[at - 1], row] if rows[at - 1].mark is Mark.FUNCTION else [row]

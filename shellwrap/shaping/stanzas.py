@@ -24,7 +24,7 @@ def mark_leads(rows: list[Row]) -> dict[int, int]:
     if comparisons := mark_numbered_comparisons(rows):
         return comparisons
     spans, at = [], 0
-    for is_blank, members in groupby(rows, lambda row: row.mark is Mark.BLANK and not row.indent):
+    for is_blank, members in groupby(rows, is_between):
         count = len(list(members))
         spans += [(at, at + count)] * (not is_blank)
         at += count
@@ -55,6 +55,11 @@ def mark_numbered_comparisons(rows: list[Row]) -> dict[int, int]:
             rows[start].mark, rows[start].name = Mark.TITLE, name_of(rows[start])
             ends[start] = end
     return ends
+
+
+def is_between(row: Row) -> bool:
+    """An empty line or a ruler, and not the bracket of a printed value."""
+    return row.mark is Mark.BLANK and not row.indent and not row.body.startswith(tuple("[]{}"))
 
 
 def is_unknown(stanza: list[Row]) -> bool:

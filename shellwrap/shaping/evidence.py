@@ -131,7 +131,8 @@ def names_of(blocks: list[Block], example: Block, room: int) -> str:
         if label
     ):
         scope = scope_of(label)
-        short = label[len(scope) * (scope == last_scope) :][-LONGEST_LABEL:]
+        short = label[len(scope) * (scope == last_scope) :]
+        short = "…" * (len(short) > LONGEST_LABEL) + short[-LONGEST_LABEL:]
         last_scope, room = scope, room - len(short) - 2
         listed.append(short if room > 0 else "…")
         if room <= 0:

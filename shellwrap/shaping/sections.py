@@ -119,8 +119,8 @@ def by_work(lines: list[Line], steps: list[Step], job: Job) -> list[Section] | N
     ends = [at for at in verdicts if at >= start]
     if precedes_read:
         ends = ends[:1] or [far for _, far in runs]
-    elif not (ends or job.failed):  # else the later steps may not have run
-        ends = signs
+    elif ends or not job.failed:  # else the later steps may not have run
+        ends = sorted(ends + signs)
     end = ends[-1] + 1 if steps[last:] and ends else len(lines) * (not precedes_read)
     if end <= start:
         return None

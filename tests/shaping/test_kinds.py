@@ -604,6 +604,21 @@ def test_a_late_message_comes_with_the_last_thing_that_its_test_printed():
     assert f"{steps[199]}\n    Error" in shape(lines, "go test", 1)
 
 
+def test_results_in_brackets_are_known():
+    lines = [f"[pass] {name} [1][1]" for name in NAMES[:400]]
+    lines[200] = "[fail] line numbers [3][4]"
+    shown = shape(lines, status=2)
+    assert lines[200] in shown and shown.count("[pass]") < 3
+
+
+def test_a_recap_after_the_verdict_is_no_part_of_the_next_step():
+    names = [f"Cart prices {name}" for name in NAMES[:90]]
+    lines = [it for n, name in enumerate(names) for it in (f"  {n}) {name}", "     Error: closed")]
+    lines += ["90 examples, 90 failures", *(f"rspec ./cart_spec.rb:7 # {name}" for name in names)]
+    shown = shape([*lines, "cart.rb", "tax.rb"], "rspec; ls lib")
+    assert "cart.rb\ntax.rb" in shown and shown.count("rspec ./") < 3
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []

@@ -25,15 +25,18 @@ NAME_WORD = lazy.pattern(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}|[^\x00-\x7f]+")
 ADDRESS = lazy.pattern(r"0x\w+")
 NONE: frozenset[Hashable] = frozenset()
 TIE = 0.1  # of likeness, within which the earlier block is chosen
-MOST_COMPARED = 50_000  # pairs, past which the remaining blocks go by their origin alone
+MOST_COMPARED = 50_000  # pairs, past which no further example is sought
+MOST_OF_A_RULE = 40  # findings whose messages are compared
 
 
 class Causes:
     def __init__(self, blocks: list[Block]) -> None:
         self.twins: dict[Traits, Cause] = defaultdict(list)
         known: dict[Hashable, Traits] = {}
+        turns = Counter[tuple[str, ...]]()
         for block in blocks:  # one message from one origin is one cause, whatever the test's name
-            key = origin_of(block), block.said
+            turns[block.rules] += bool(block.rules)
+            key = origin_of(block), block.said * (turns[block.rules] <= MOST_OF_A_RULE)
             if key not in known or block.is_vague or (not block.is_test and block.frames[1:]):
                 known[key] = traits_of(block)
             self.twins[known[key]].append(block)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 
-from shellwrap.shaping import causes, evidence, excerpts, marks, templates, weights
+from shellwrap.shaping import causes, excerpts, marks, tallies, templates, weights
 from shellwrap.shaping.blocks import Block
 from shellwrap.shaping.lines import MARKER_TOKENS, Why, Worth, tokens
 from shellwrap.shaping.marks import Mark
@@ -49,7 +49,7 @@ def select(rows: list[Row], blocks: list[Block], budget: int) -> None:
             budget -= tokens(line.shown or "") + (beside.count(None) - 1) * MARKER_TOKENS
     for cause in found:
         if cause[0].is_test and cause[0].lead.line.shown is not None:
-            evidence.count_alike(cause, weights.PLACES)
+            tallies.count_alike(cause, weights.PLACES)
 
 
 def worth_of_evidence(rows: list[Row], found: list[causes.Cause]) -> dict[Row, float]:

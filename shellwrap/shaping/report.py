@@ -74,7 +74,7 @@ def leave_out_routine(rows: list[Row], job: Job, has_verdict: bool) -> list[Row]
 def select_with_evidence(
     rows: list[Row], others: list[Row], job: Job, failed: bool, is_work: bool
 ) -> None:
-    from shellwrap.shaping import blocks, evidence, passages, recaps, stanzas  # noqa: PLC0415
+    from shellwrap.shaping import blocks, evidence, passages, recaps, stanzas, tallies  # noqa: PLC0415
 
     ends = stanzas.mark_leads(rows) if failed else {}
     found = blocks.find_blocks(rows, job.profiles.forms(), ends)
@@ -98,7 +98,7 @@ def select_with_evidence(
     budget = job.budget_or(weights.ALL_CAUSES)
     is_aside |= job.chosen_budget() is not None and size_of(rest) > budget
     evidence.select(found, budget // 2 if is_aside else budget, failed, has_tests)
-    evidence.count_by_rule(found, rows[-1].line)
+    tallies.count_by_rule(found, rows[-1].line)
     if (chosen := job.chosen_budget()) is not None:  # which is for all of the output
         job = job.with_budget(max(chosen - shown_size([row.line for row in rows]), 0))
     select_answer(without_loose_blanks(rest), job, is_work)

@@ -619,6 +619,13 @@ def test_a_recap_after_the_verdict_is_no_part_of_the_next_step():
     assert "cart.rb\ntax.rb" in shown and shown.count("rspec ./") < 3
 
 
+def test_each_rule_gets_its_line_among_thousands_of_messages():
+    lines = [
+        f"a.py:{n}:1: E{500 + n // 200} {NAMES[n % 900]} is {WORDS[n % 13]}" for n in range(6000)
+    ]
+    assert not lacks(shape(lines, status=1), [f":1: E{500 + n} " for n in range(30)])
+
+
 def job_log(*passages):
     """Each passage is followed by this many lines that are all different."""
     pick, lines = random.Random(3).choice, []

@@ -112,12 +112,17 @@ def read(arguments: list[str]) -> int | None:
 def read_file(target: str, full: bool = False) -> int:
     from shellwrap.engine.reading.read import read
     from shellwrap.request import request_for
-    from shellwrap.runner.destination import is_put_away
+    from shellwrap.runner.destination import is_put_away, reaches_agent
     from shellwrap.runner.terminal import write_stdout
 
     request = request_for("", present_reader())
     request.full |= full
-    answer = read(target, request, is_put_away(request.reader))
+    is_stored = is_put_away(request.reader)
+    if not (is_stored or reaches_agent(1, request.reader)):
+        from shellwrap.runner.filters import leads_to_file
+
+        is_stored = leads_to_file(request.reader)
+    answer = read(target, request, is_stored)
     write_stdout(answer.data)
     return answer.exit_code
 

@@ -8,13 +8,13 @@ from shellwrap.policy import files
 from shellwrap.policy.masker import MASK_START
 from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.shell.programs import (
+    BRINGERS,
     COPIERS,
     INTERPRETERS,
     LINE_READERS,
     PATCH_OPTIONS,
     PRINTERS,
     SOMETIMES,
-    SWITCHES,
 )
 
 TYPE_CHECKING = False
@@ -28,6 +28,7 @@ PART = "[No part of the command was run; run the rest without that read.]\n"
 UNPARSED = "[The command names it, and is too long or too deeply nested to analyse.]\n"
 SKIP_ADVICE = 'Name its large folders of data in .shellwrap.toml, as in [read] skip = ["data/"].'
 SUMMARY_OPTIONS = ("--stat", "--name-only", "--name-status", "--numstat", "-s", "--no-patch")
+QUIET_STEPS = ("git", "cd", "echo", "head", "tail")  # beside a checkout, they load no settings
 ODD_PATCH_PARTS = ("-prefix", "-diff", "diff.", "-indicator", "--relative")  # of git's options
 
 
@@ -112,11 +113,12 @@ def may_sweep(found: Survey) -> bool:
         is_looped = "show" in step and (":$" in command or ":{}" in command)
         if {"grep", "difftool"} & {*step} or is_looped or (is_patch and ("log" in step or is_odd)):
             return True
+    if any(BRINGERS.intersection(step) for step in found.git_steps()) and (
+        not found.steps or any(step[0] not in QUIET_STEPS for step in found.steps)
+    ):
+        return True
     if programs.isdisjoint(PRINTERS):
         return False
-    switches = any(SWITCHES.intersection(step) for step in found.git_steps())
-    if switches and (found.searches or found.sweeps_namelessly()):
-        return True
     collects = "xargs" in programs or "-exec" in command or "$(" in command or "`" in command
     recurses = found.has_flag("rR") or "recurs" in command or bool(programs & {"rg", "ag", "ack"})
     is_wide = collects or recurses or not programs.isdisjoint(LINE_READERS)

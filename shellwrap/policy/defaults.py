@@ -4,7 +4,7 @@ DOTENV = ["*.env", ".env", ".env.*", ".env-*", ".env_*", ".env~", ".dev.vars"]
 KEY_FILES = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "*.ppk", "*.jks"]
 KEY_OR_CERTIFICATE = ["*.pem", "*.key"]  # readable if the file holds only public parts
 
-# Read for masking on every command. Other credential files are read when a command names them.
+# Read for masking on every command. The others are read when named, or when output calls for it.
 COMMON_CREDENTIALS = [
     "~/.aws/credentials",
     "~/.cache/huggingface/token",

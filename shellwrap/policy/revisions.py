@@ -15,7 +15,7 @@ from shellwrap.policy.survey import Survey
 from shellwrap.policy.sweeps import Sweep, roots_of
 from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
-from shellwrap.shell.programs import SWITCHES
+from shellwrap.shell.programs import BRINGERS, RESTORES
 
 MAX_VERSIONS = 1_000  # of denied files, that one command may show
 GIT_STAGES = ("add", "commit", "stash")
@@ -25,7 +25,7 @@ RAW_OPTIONS = ("--raw", "--no-abbrev", "-z", "--no-ext-diff", "-r")
 # The options that difftool has beyond diff's.
 TOOL_NAMED = ("-x", "--extcmd", "-t", "--tool")  # by the next word
 TOOL = re.compile(r"-[xytdg]|--(no-)?(extcmd|tool|prompt|dir-diff|gui|trust|symlinks)")
-SWITCH_FIRST = "Run each checkout as a command of its own."
+SWITCH_FIRST = "Run each checkout, stash or reset as a command of its own."
 
 Version = tuple[str, list[str]]  # a file's path, and git's names for the texts that are shown
 
@@ -54,32 +54,48 @@ def in_history(sweep: Sweep, found: Survey, reads: Reads) -> str:
 
 
 def in_checkouts(sweeps: list[Sweep], found: Survey, reads: Reads) -> str:
-    """A search after a checkout reads files that are not there yet, and may be gone again before
+    """A step after a checkout reads files that are not there yet, and may be gone again before
     its lines are judged. Returns a refusal, or nothing."""
     rules, calls = found.rules, reads.calls()
-    switches = [call for call in calls if Arguments(call).git_action() in SWITCHES]
+    switches = [call for call in calls if Arguments(call).git_action() in BRINGERS]
     roots = [root for sweep in sweeps for root in sweep.roots]
     searches = [call for call in calls if switches[1:] and Arguments(call).is_recursive()]
     roots += [root for call in searches for root in roots_of(call, reads)]
     roots += [reads.git_folder(call) for call in calls if Arguments(call).git_action() == "grep"]
-    for call in switches if roots else ():
+    for call in switches:
         folder = reads.git_folder(call)
-        versions = checked_out(call, folder, rules.repository(folder))
+        versions = checked_out(call, folder, rules.repository(folder), bool(roots))
         verdicts = {path: it for path, _ in versions if (it := rules.by_name(path))}
+        committed = {path for path, names in versions if not names[0].startswith("HEAD:")}
         for path, verdict in verdicts.items():
-            if verdict.is_users and any(within(path, rules.absolute(it)) for it in roots):
+            is_new = path in committed or not os.path.exists(path)  # else judged on disk
+            if (
+                verdict.is_users
+                and is_new
+                and any(within(path, rules.absolute(it)) for it in roots)
+            ):
                 return wording.sweep_refusal(verdict, rules.cwd, SWITCH_FIRST)
-        if refusal := learn(versions, verdicts, found, folder, False):
+        if refusal := learn(versions, verdicts, found, folder, not roots):
             return refusal
     return ""
 
 
-def checked_out(call: Call, folder: str, root: str) -> list[Version]:
+def checked_out(call: Call, folder: str, root: str, is_swept: bool) -> list[Version]:
     """The files that it would add or change. A branch may be only a remote's so far."""
-    names = ["@{-1}" if it == "-" else it for it in Arguments(call).operands[1:]]
-    if any("$" in name or "`" in name for name in names):
-        return ever_held(folder, root)
+    action, *operands = Arguments(call).operands
+    names = [it.partition("=")[2] for it in call.words if it.startswith("--source=")]
+    names += ["@{-1}" if it == "-" else it for it in operands]
+    if any("$" in name or "`" in name for name in names):  # all of history is slow to list
+        return ever_held(folder, root) if is_swept else uncommitted(folder, root)
     found = []
+    if action == "stash":
+        verb, entry, *_ = [*names, "0", "0"]
+        if verb in ("list", "show", "drop", "clear"):
+            return []
+        entry = f"stash@{{{entry}}}" if entry.isdigit() else entry
+        names = [entry, f"{entry}^3"] if verb in ("pop", "apply") else []  # ^3: untracked files
+    if action in RESTORES or "--" in call.words or "." in names:
+        found += uncommitted(folder, root)
     for name in names[:2]:  # the rest are paths
         argv = ["git", "diff", *RAW_OPTIONS, "--no-renames", "--diff-filter=d", "HEAD"]
         answers = (output_of([*argv, it, "--"], folder) for it in (name, f"origin/{name}"))

@@ -62,10 +62,17 @@ ID_WORDS = frozenset(
         *("id", "ids", "uid", "uuid", "guid", "sid", "hash", "nonce", "integrity", "fingerprint"),
         *("session", "trace", "request", "run", "job", "build", "instance", "seed", "etag", "ref"),
         *("address", "public", "pubkey", "publickey", "client", "account", "folder", "sheet"),
+        *("md", "head", "base", "action", "package", "plugin", "module", "repo", "repository"),
     ]
 )
 KEY_LENGTHS = range(24, 129)  # of a value that is taken for a key by its look alone
-# Without one of these nearby, `a/b@c` is a package and its version, not Oracle's login.
+MIN_UNSURE = 16  # characters of a random value that may be a key, a hash or an id
+UNITS = (
+    *("", "ms", "s", "sec", "second", "m", "min", "minute", "h", "hr", "hour", "d", "day"),
+    *("w", "week", "month", "y", "year", "k", "kb", "mb", "gb", "x", "%"),
+)
+BRANCHES = ("main", "master", "develop", "latest", "next", "stable", "HEAD")
+# Without one of these nearby, `a/b@c` may be a package and its version, not Oracle's login.
 DATABASE_WORDS = frozenset(
     [
         *("oracle", "ora", "orcl", "orclpdb", "xe", "xepdb", "freepdb", "tns", "sqlplus", "sql"),
@@ -214,6 +221,12 @@ def is_identifier(value: str) -> bool:
     return len(words) > 1 and value.islower() and all(map(str.isalnum, words))
 
 
+def is_amount(value: str) -> bool:
+    """As `3600`, `1.5h`, `1h30m` or `7 days`."""
+    units = "".join(" " if c in "0123456789.,:/-_" else c for c in value.lower()).split()
+    return value[0].isdigit() and all(it in UNITS or it.removesuffix("s") in UNITS for it in units)
+
+
 def last_of(words: list[str]) -> str:
     return next((word for word in reversed(words) if word not in STAGES), "")
 
@@ -246,7 +259,7 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
         return STRONG
     if is_doubtful(key):
         leads = words[0] == "key" or not LEADING_WORDS.isdisjoint(words)
-        is_setting = value[0].isdigit() or words[-1] in PUBLIC_WORDS or OTHER_SENSES & {*words}
+        is_setting = is_amount(value) or words[-1] in PUBLIC_WORDS or OTHER_SENSES & {*words}
         return WEAK if leads and not is_setting else None
     if last_of(words) in ("auth", "id") and is_identifier(value):  # DB_AUTH=scram-sha-256
         return WEAK
@@ -350,8 +363,11 @@ def in_oracle_login(word: str, key: str, value: str) -> list[Secret]:
     is_address = host.startswith("//") or ":1521" in host
     is_version = host.startswith("sha256:") or not host.strip("v.0123456789")
     words = words_of(f"{key} {value.translate(URL_MARKS)}")
-    if is_version or (not is_address and DATABASE_WORDS.isdisjoint(words)):
+    if is_version:
         return []
+    if not is_address and DATABASE_WORDS.isdisjoint(words):
+        is_package = host in BRANCHES or "." in host or names_id(key)
+        return [] if is_package or word != value else [Secret(word, key, WEAK)]
     found = judged("password", password, key)
     return found + [Secret(f"{user}/{it}", key, WEAK) for it in found if it.kind == WEAK]
 
@@ -364,14 +380,27 @@ def in_json(text: str, by_look: bool) -> list[Secret]:
     return [secret for key, value in found for secret in in_setting(key, value, by_look=by_look)]
 
 
+def names_id(key: str) -> bool:
+    return any(it in ID_WORDS or it in PUBLIC_WORDS + DESCRIPTIVE_WORDS for it in words_of(key))
+
+
+def may_be_key(key: str, value: str) -> bool:
+    """Hex, a UUID or base64 under a name that doesn't say what it is."""
+    parts = value.rstrip("=").replace("+", "/").translate(KEY_MARKS).split()
+    if " " in value or not all(map(str.isalnum, parts)) or is_path(value) or names_id(key):
+        return False
+    small, capitals = sum(map(str.islower, value)), sum(map(str.isupper, value))
+    is_name = 0 < 2 * capitals < small or max(map(len, parts), default=0) < MIN_RANDOM
+    return not is_name and looks_random(value)
+
+
 def looks_like_key(key: str, value: str) -> bool:
     """Hashes have letters of one case, names have few capitals, and an id's key says what it is."""
     if len(value) not in KEY_LENGTHS or not value.replace("-", "").replace("_", "").isalnum():
         return False
     longest = max(value.translate(KEY_MARKS).split(), key=len)
     small, capitals = sum(map(str.islower, longest)), sum(map(str.isupper, longest))
-    is_id = any(it in (*ID_WORDS, *PUBLIC_WORDS, *DESCRIPTIVE_WORDS) for it in words_of(key))
-    return 0 < small <= 2 * capitals and not is_id and looks_random(value)
+    return 0 < small <= 2 * capitals and not names_id(key) and looks_random(value)
 
 
 def in_environment(variables: Mapping[str, str]) -> list[Secret]:
@@ -386,6 +415,8 @@ def in_environment(variables: Mapping[str, str]) -> list[Secret]:
             found += in_fields(key, value, False, by_look)
         elif any(map(mentions, FAINT_HINTS)) and ("=" in value or " " in value or '"' in value):
             found += filter(looks_random, in_setting(key, value, by_look=False))
+        elif len(value) >= MIN_UNSURE and value[0] != "/" and may_be_key(key, value):
+            found.append(Secret(value, key, WEAK))
     return found
 
 

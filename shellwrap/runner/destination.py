@@ -37,10 +37,15 @@ def is_put_away(reader: Reader) -> bool:
     """Whether standard output goes to a file or device that plainly is no client's."""
     mode = os.fstat(1).st_mode
     if stat.S_ISREG(mode):
-        # An unknown client may capture both streams in files of its own.
-        is_captured = stat.S_ISREG(os.fstat(2).st_mode) and not reaches_agent(2, reader)
-        return not (is_captured or os.path.sameopenfile(1, 2) or reaches_agent(1, reader))
+        return not (
+            may_be_captured(reader) or os.path.sameopenfile(1, 2) or reaches_agent(1, reader)
+        )
     return stat.S_ISCHR(mode) and not os.isatty(1)
+
+
+def may_be_captured(reader: Reader) -> bool:
+    """An unknown client may capture both streams in files of its own."""
+    return stat.S_ISREG(os.fstat(2).st_mode) and not reaches_agent(2, reader)
 
 
 def is_local(descriptor: int) -> bool:

@@ -7,7 +7,7 @@ import stat
 import time
 
 from shellwrap.runner import processes
-from shellwrap.runner.destination import made_by_agent
+from shellwrap.runner.destination import made_by_agent, may_be_captured
 from shellwrap.runner.processes import arguments_of, is_running
 from shellwrap.shell.calls import Call
 from shellwrap.shell.filtering import is_plain_filter
@@ -42,6 +42,18 @@ def prints_to_agent(pid: int, reader: Reader) -> bool:
             return made_by_agent(output, is_pipe=False, writer=pid)
         if not is_plain(pid := later):
             return False
+    return False
+
+
+def leads_to_file(reader: Reader) -> bool:
+    """Whether our output goes through plain filters to a file that plainly is no client's."""
+    pid = 0 if may_be_captured(reader) else next_in_pipeline()
+    for _ in range(MAX_FILTERS):
+        if not (pid and is_plain(pid) and (output := open_on(pid, 1))):
+            break
+        if path := processes.path_of(1, pid):
+            return os.path.isfile(path) and not (reader.collects_in and reader.collects_in(path))
+        pid = reader_of(output)
     return False
 
 

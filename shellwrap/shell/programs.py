@@ -95,5 +95,7 @@ PRINTERS, WHOLE_READERS, SOMETIMES = having("prints"), having("whole"), having("
 GREPS, DIFFS, COPIERS = having("searches"), having("diffs"), having("copies")
 LOOKERS = PRINTERS | having("lists") | having("echoes") | having("looks") | {"git"}
 SWITCHES = frozenset(["checkout", "switch"])  # with which git puts other files in place
+RESTORES = frozenset(["stash", "reset", "restore"])  # the same, also those that HEAD holds
+BRINGERS = SWITCHES | RESTORES | {"merge", "rebase", "cherry-pick"}
 LINE_READERS = ("read", "mapfile", "readarray")
 INTERPRETERS = frozenset(["python", "python3", "node", "perl", "ruby"])

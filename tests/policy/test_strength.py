@@ -435,6 +435,9 @@ def test_keys_can_be_listed_from_a_file_that_windows_saved(work):
         ("CI_PASS_READER=tiger77", "tiger77"),
         ("KEY_STRIPE=blue99whale", "blue99whale"),
         (f"STRIPE={KEY}", KEY[:12]),
+        ("TOKEN_GITLAB=7whales", "7whales"),
+        ("TARGET=scott/tiger@prod", "tiger"),
+        ("TOKEN_REFRESH=1h30m", ""),
         ("ACTION=actions/checkout@v4", ""),
         ("DB_IMAGE=acme/mariadb@sha256:12ab", ""),
         ("DB_PLUGIN=acme/migrate@1.2.0", ""),
@@ -464,8 +467,9 @@ def test_a_weak_login_and_a_doubtful_word_alter_no_other_text(work):
 @pytest.mark.parametrize(
     "setting",
     [
-        f"DEPLOYED={made_up(40, 0, '0123456789abcdef')}",
-        "WINDOW=3F2B8C1E-7A4D-4E09-B6C5-1D9E8F0A2B47",
+        f"DEPLOYED_COMMIT={made_up(40, 0, '0123456789abcdef')}",
+        "USES=acme/setup@main",
+        "WINDOW_ID=3F2B8C1E-7A4D-4E09-B6C5-1D9E8F0A2B47",
         f"CSP_NONCE={KEY}",
         f"EDITOR_SESSION_ID={KEY}",
         f"SCRATCH=/var/folders/{KEY}/T",
@@ -485,9 +489,33 @@ def test_a_property_may_be_set_with_a_space(work):
     assert work.run("sh job")[1] == "[masked: db.password] api.token=[masked: api.token] shop\n"
 
 
-@pytest.mark.parametrize("path", ["build/.env", "web/.next/standalone/.env", "~/.vault-token"])
+@pytest.mark.parametrize(
+    "value", [made_up(32, 0, "0123456789abcdef"), "3F2B8C1E-7A4D-4E09-B6C5-1D9E8F0A2B47"]
+)
+def test_a_random_value_under_a_neutral_name_is_weak(work, monkeypatch, value):
+    monkeypatch.setenv("MAILER", value)
+    work.write("job", f"echo built {value}")
+    assert work.run("env | grep ^MAILER")[1] == "MAILER=[masked: MAILER]\n"
+    assert work.run("echo $MAILER")[1] == "[masked: MAILER]\n"
+    assert work.run("sh job")[1] == f"built {value}\n"
+
+
+def test_remote_files_are_not_sought_for_plain_output(work, monkeypatch):
+    monkeypatch.setattr("shellwrap.policy.remote.sources", None)
+    assert work.run("echo 3 passed at 9fceb02d0ae5")[1] == "3 passed at 9fceb02d0ae5\n"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("build/.env", "web/.next/standalone/.env", "~/.vault-token"),
+        *("node_modules/a/b/.env", "dist/a/b/c/.env.production"),
+        *("~/.codex/auth.json", "~/.aws/sso/cache/1f.json"),
+    ],
+)
 def test_a_secret_is_masked_though_the_command_does_not_name_its_file(work, path):
-    work.write(path, f"API_KEY={KEY}\n" if ".env" in path else KEY)
+    text = f'{{"accessToken": "{KEY}"}}' if ".json" in path else KEY
+    work.write(path, f"API_KEY={KEY}\n" if ".env" in path else text)
     work.write("job", f"cat {path}")
     assert_hidden(KEY, work.run("sh job")[1])
 

@@ -289,3 +289,32 @@ def test_a_sweep_that_leaves_such_a_file_out_runs(work, command):
     leave_on_a_branch(work, "staff/all.csv", "pay,Carol\n")
     status, text = work.run(command)
     assert status == 0 and "pay = " in text
+
+
+BROUGHT = [
+    "git checkout -q old; %s; git checkout -q -",
+    "git reset -q --hard old; %s; git reset -q --hard ORIG_HEAD",
+    "git restore --source=old .; %s; git restore .; git clean -fdq",
+]
+STASHED = [  # after what sets each up
+    ("git checkout -q old; rm {0}", "git stash -q; %s; git stash pop -q"),
+    ("git checkout -q old -- {0}; git stash -q", "git stash pop -q; %s; git stash -q"),
+    ("git restore -s old {0}; git stash -qu", "git stash pop -q; %s; git stash -qu"),
+]
+
+
+@pytest.mark.parametrize(("before", "command"), [*(("", it) for it in BROUGHT), *STASHED])
+def test_a_secret_that_git_brings_for_a_moment_is_masked(work, before, command):
+    work.write("job", "cat old.env")
+    leave_on_a_branch(work, "old.env", "pay=plum7431zebra9x8y7z\n")
+    work.bash(before.format("old.env"))
+    assert "pay=[masked: pay]\n" in work.run(command % "sh job")[1]
+
+
+@pytest.mark.parametrize(("before", "command"), [*(("", it) for it in BROUGHT), *STASHED])
+def test_a_denied_file_that_git_brings_for_a_moment_is_not_swept(work, before, command):
+    work.rules('deny = ["staff/"]')
+    leave_on_a_branch(work, "staff/all.csv", "pay,Carol\n")
+    work.bash(before.format("staff/all.csv"))
+    status, text = work.run(command % "grep -rh pay .")
+    assert status == 126 and "staff/all.csv" in text

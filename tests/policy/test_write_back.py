@@ -123,3 +123,20 @@ def test_a_read_into_a_file_has_the_real_bytes(work, project):
     assert (project / "app/conf.py").read_text() == before
     assert SECRET not in (project / "u").read_text()
     assert work.run("shellwrap read app/conf.py > t; cat t") == (0, before.replace(SECRET, MASK))
+
+
+@pytest.mark.parametrize(
+    "read",
+    ["read big.py", "read big.py:1-", "read big.py:1-9001", "read big.py | sed s/y/z/ | cat"],
+)
+def test_a_large_file_survives_a_read_that_is_moved_back(work, project, read):
+    text = f"KEY = '{SECRET}'\n" + "def f(): pass\n" * 9000
+    work.write("big.py", text)
+    work.bash(f"shellwrap {read} > t; mv t big.py")
+    assert (project / "big.py").read_text() == text
+
+
+def test_a_piped_read_that_may_be_seen_is_masked(work, project):
+    assert MASK.encode() in work.bash("shellwrap read app/conf.py | grep KEY").stdout
+    work.bash("(shellwrap read app/conf.py | grep KEY) > captured 2>&1")
+    assert MASK in (project / "captured").read_text()

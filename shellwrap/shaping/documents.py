@@ -57,8 +57,8 @@ def members_of(text: str, start: int) -> list[Member]:
     return members
 
 
-def select(lines: list[Line], is_reply: bool, budget: int) -> list[Line]:
-    """Shape the JSON documents that the lines hold. Returns the other lines."""
+def select(lines: list[Line], is_reply: bool, budget: int, least: float = 0) -> list[Line]:
+    """Shape the JSON documents that make up at least this share of the lines. Returns the rest."""
     text = "\n".join(line.text for line in lines)
     starts = [0, *accumulate(len(line.text) + 1 for line in lines)]
     rest, at, attempts = [], 0, 0
@@ -68,7 +68,7 @@ def select(lines: list[Line], is_reply: bool, budget: int) -> list[Line]:
             end = end_of_document(text, starts[at])
             attempts += end is None
         last = bisect_right(starts, end - 1) if end else at + 1
-        if end and end - starts[at] > 1000 and end - starts[at] > len(text) / 20:
+        if end and end - starts[at] > 1000 and end - starts[at] > len(text) * least:
             document = lines[at:last]
             cuts = plan(text[starts[at] : end], size(document), budget, is_reply)
             apply(document, cuts)

@@ -139,7 +139,8 @@ def select_by_content(lines: list[Line], job: Job, is_reply: bool = False) -> No
     if (is_long or is_reply) and any(line.text[:2].rstrip() in forms.JSON_STARTS for line in lines):
         from shellwrap.shaping import documents  # noqa: PLC0415 - json
 
-        lines = documents.select(lines, is_reply, job.budget_or(weights.WHOLE_ANSWER))
+        least = weights.REPORT_SHARE if job.failed else weights.DATA_SHARE
+        lines = documents.select(lines, is_reply, job.budget_or(weights.WHOLE_ANSWER), least)
     if lines:
         report.select(lines, job)
         prefixes.print_once(lines, job)

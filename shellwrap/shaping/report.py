@@ -117,7 +117,7 @@ def is_job_log(rest: list[Row], is_work: bool) -> bool:
     """Whether much text of many kinds surrounds the evidence, unlike a plan or a table."""
     if size_of(rest) <= (weights.JOB_LOG if is_work else weights.WHOLE_ANSWER):
         return False
-    sample = [row.sample for row in rest[-1000:]]
+    sample = [row.sample for row in rest[:-500][:500] + rest[-500:]]
     return len(set(templates.families(sample))) > weights.JOB_KINDS
 
 

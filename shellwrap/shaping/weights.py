@@ -10,6 +10,10 @@ WHOLE_CONTEXT = 6000  # for hits with the context that the agent asked for, whic
 SIGNIFICANT_END = 0.7  # the share of a ranking's top, or of any other answer's start
 OTHER_PARTS = 0.85  # at most, for a report's summaries and an outline's outer levels
 SAMPLE = 150  # at each end of rows that differ only in their numbers
+DATA_SHARE, REPORT_SHARE = (
+    0.05,
+    0.25,
+)  # from which JSON in an output, or a failed one, is its answer
 FEW_ROWS = 20  # a kind of row with no more members is rare, and comes whole
 MOST_KINDS = 25  # of row; text with more has no kinds
 
@@ -55,7 +59,7 @@ USUAL, USUAL_WORTH = 0.8, 0.2  # a word that this share of the failures has, and
 # A failed job's log
 JOB_LOG = 1000  # of lines that are neither routine nor evidence
 JOB_KINDS = 40  # of such lines
-PASSAGES = 1350
+PASSAGES = 1400
 
 # What a line of a job's log is worth, on a scale of about 100
 TITLE, ERROR, FINDING, TROUBLE, WARNING, END = 96, 90, 88, 78, 55, 85

@@ -344,7 +344,7 @@ def test_a_failed_job_s_log_shows_the_passage_around_its_late_error():
     early = [f"error: the mirror {a}{b} is {b}{a}" for a in WORDS for b in WORDS[:8]]
     passage = ["checking the release notes", "error: step 4 stopped", "the tag is not on main"]
     shown = shape([*early, *noise[:1400], *passage, *noise[1400:]], "./ci.sh", 1)
-    assert not lacks(shown, [*passage, noise[-1]]) and len(shown) < 8000
+    assert not lacks(shown, [*passage, noise[-1]]) and len(shown) < 8500
 
 
 def test_many_small_gaps_share_one_marker():
@@ -633,6 +633,17 @@ def job_log(*passages):
         lines += passage
         lines += [" ".join(pick(WORDS) + pick(WORDS) for _ in range(5)) for _ in range(count)]
     return lines
+
+
+def test_json_that_a_failed_job_logs_in_passing_is_no_answer():
+    lines = job_log(([json.dumps(NAMES[:300])], 600), (["error: no tag"], 3))
+    assert NAMES[150] not in shape(lines, "./ci.sh", 1)
+
+
+def test_a_job_s_log_is_known_though_it_ends_in_a_long_table():
+    table = [f"| {name} | {n * 7 % 13} |" for n, name in enumerate(NAMES[:900] * 2)]
+    lines = job_log((["checking the notes", "error: no tag"], 0), (table, 0))
+    assert lines[0] not in shape(lines, "./ci.sh", 1)
 
 
 def test_a_failing_verdict_makes_a_job_s_log_of_a_run_whose_status_is_hidden():

@@ -125,15 +125,17 @@ def test_a_read_into_a_file_has_the_real_bytes(work, project):
     assert work.run("shellwrap read app/conf.py > t; cat t") == (0, before.replace(SECRET, MASK))
 
 
-@pytest.mark.parametrize(
-    "read",
-    ["read big.py", "read big.py:1-", "read big.py:1-9001", "read big.py | sed s/y/z/ | cat"],
-)
-def test_a_large_file_survives_a_read_that_is_moved_back(work, project, read):
-    text = f"KEY = '{SECRET}'\n" + "def f(): pass\n" * 9000
-    work.write("big.py", text)
-    work.bash(f"shellwrap {read} > t; mv t big.py")
-    assert (project / "big.py").read_text() == text
+def test_a_read_that_is_stored_through_filters_keeps_its_secret(work, project):
+    text = f"KEY = '{SECRET}'\n"
+    work.write("small.py", text)
+    work.bash("shellwrap read small.py | sed s/z/y/ | cat > t")
+    assert (project / "t").read_text() == text.replace("z", "y", 1)
+
+
+def test_a_stored_read_of_a_large_file_is_still_its_outline(work, project):
+    work.write("big.py", "".join(f"def f{n}():\n" + "    pass\n" * 90 for n in range(100)))
+    work.bash("shellwrap read big.py > t")
+    assert "f99" in (stored := (project / "t").read_text()) and "pass" not in stored
 
 
 def test_a_piped_read_that_may_be_seen_is_masked(work, project):

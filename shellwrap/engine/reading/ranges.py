@@ -48,21 +48,8 @@ def skip_lines(file: BinaryIO, count: int) -> int:
     return count
 
 
-def exact(path: str, span: Span | None) -> bytes:
-    """With no cap, for a file."""
-    with open(path, "rb") as file:
-        if not span:
-            return file.read()
-        passed, start = skip_lines(file, span[0] - 1), file.tell()
-        if not skip_lines(file, span[1] - span[0] + 1):
-            raise ShellwrapError(f"{printable(os.path.basename(path))} has only {passed:,} lines")
-        end = file.tell()
-        file.seek(start)
-        return file.read(end - start)
-
-
 def excerpt(
-    name: str, path: str, span: Span | None, room: int, reader: Reader, masker: Masker
+    name: str, path: str, span: Span | None, room: int, reader: Reader, masker: Masker | None
 ) -> bytes:
     """`room` is in the reader's unit. Masking comes first, so that no cut splits a secret."""
     size_of, line_cap = reader.size_of, reader.line_cap
@@ -73,7 +60,7 @@ def excerpt(
         data = file.read(4 * room + CHUNK)
     if span and not data:
         raise ShellwrapError(f"{printable(name)} has only {passed:,} lines")
-    lines = os.fsdecode(masker.mask(data)).split("\n")
+    lines = os.fsdecode(masker.mask(data) if masker else data).split("\n")
     lines = [line + "\n" for line in lines[:-1]] + [line for line in lines[-1:] if line]
     shown: list[str] = []
     for number, line in zip(range(first, last + 1), lines, strict=False):

@@ -21,8 +21,8 @@ NOTE_ROOM = 300  # characters kept free for a closing note, besides the file's n
 
 
 def read(target: str, request: Request, is_stored: bool = False) -> Shaped:
-    """`target` is FILE, FILE:A-B, FILE:A- or FILE:A. Lines that are stored in a file get no mask
-    and no cap, since that file may come to replace this one."""
+    """`target` is FILE, FILE:A-B, FILE:A- or FILE:A. Lines that are stored in a file get no mask,
+    since that file may come to replace this one."""
     config, reader = request.config, request.reader
     rules = Rules(config, request.cwd or working_directory())
     name, span = ranges.split_target(target, rules.cwd)
@@ -34,8 +34,6 @@ def read(target: str, request: Request, is_stored: bool = False) -> Shaped:
     status = raw = 0
     if verdict.forbidden:
         text, status = os.fsencode(refusal(verdict, name)), REFUSED
-    elif is_stored:
-        text = ranges.exact(path, span)
     elif not (span or request.full) and cap.is_oversized_file(path, config):
         if not (text := outline_of(name, path, reader)):
             return shaped_log(name, path, request)
@@ -44,7 +42,7 @@ def read(target: str, request: Request, is_stored: bool = False) -> Shaped:
         text = outline_of(name, path, reader)
     else:
         room = max(reader.cap - NOTE_ROOM - 2 * len(name) - len(reader.program), 200)
-        text = ranges.excerpt(name, path, span, room, reader, masker)
+        text = ranges.excerpt(name, path, span, room, reader, None if is_stored else masker)
     shown = estimate(text := text if is_stored and not status else masker.mask(text))
     if reader.memory:
         reader.memory.advance(shown)

@@ -67,6 +67,8 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     picker.take(small_parts(rows, picker.left), Why.ANSWER, picker.left)
     picker.take(outer_levels(rows, picker.left), Why.HEADING, picker.left)
     worded = [row for row in rows if row.mark is not Mark.BLANK and row.line.shown is None]
+    if not worded:
+        return
     kinds = kinds_of(worded)
     crowds = [kind for kind in kinds if count_of(kind) > weights.FEW_ROWS]
     rare = [kind for kind in kinds if count_of(kind) <= weights.FEW_ROWS]
@@ -108,7 +110,7 @@ def small_parts(rows: list[Row], room: float) -> list[Row]:
     runs = groupby(rows, lambda row: row.mark is Mark.BLANK)
     parts = sorted((list(run) for is_blank, run in runs if not is_blank), key=size_of)
     chosen: list[Row] = []
-    is_report = len(parts) <= MOST_PARTS and size_of(parts[-1]) > size_of(rows) / 2
+    is_report = 1 < len(parts) <= MOST_PARTS and size_of(parts[-1]) > size_of(rows) / 2
     for part in parts if is_report else ():
         room -= size_of(part)
         chosen += part * (room >= 0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -117,6 +118,7 @@ class Arrivals:
         ask, framed = self.ask(piece), unframe(piece.text)
         if ask.kind not in COMMANDS or not framed.output:
             return self.mask(piece.text, ask)
+        ask = self.resolved(ask, piece)
         request = Request(ask.command, self.place.config, store=self.place.store)
         request.is_rendered = ask.is_ours or bool(folds.SHAPED.search(framed.output))
         intake, data = Intake(request, self.guard(ask)), encode(framed.output)
@@ -146,6 +148,10 @@ class Arrivals:
         if ask.kind is Kind.READ and folds.UNCHANGED.match(text):
             return sending(entry, piece, self.unchanged_file(entry, text))
         output = framed.output
+        if ask.is_recall and len(output) >= SHORT:  # never trimmed, so later reads can stand on it
+            label = repeats.label_of(self.name_of(ask))
+            entry.labels.append(repeats.checksum(label))
+            entry.showing = folds.showing_of_recall(output, label, self.place.config)
         if folds.SHAPED.search(output):
             output = self.with_true_folds(output, entry, ask, may_fold)
         elif not (ask.kind in SPOKEN or ask.is_ours or self.is_owed_whole(entry, piece)):
@@ -171,7 +177,7 @@ class Arrivals:
             return True
         is_shell = bool(tools.SHELLS.fullmatch(name))
         just_cut = [it for it in same if it.runs and it.born == entry.born - 1]
-        return any(it.sources or not is_shell for it in just_cut)
+        return any(it.sources or it.quotes or not is_shell for it in just_cut)
 
     def foldable(self, born: int) -> dict[str, Entry]:
         """A reader takes a command's name to mean its last output, so that must be in sight."""
@@ -191,7 +197,7 @@ class Arrivals:
                 continue
             if not folds.UNCHANGED.match(whole := self.whole(piece)):
                 entry.clean = whole
-                if earlier.trimmed or (earlier.runs and not earlier.sources):
+                if earlier.trimmed or (earlier.runs and not (earlier.sources or earlier.quotes)):
                     return whole
                 entry.sources = [piece.key]
                 break
@@ -232,18 +238,26 @@ class Arrivals:
         request = Request(command, self.place.config, reader, store=self.place.store)
         visible = self.foldable(entry.born) if may_fold else {}
         showings = [it.showing for it in visible.values() if it.showing]
-        shortened = shorten(data, request, framed.exit_code, earlier=Earlier(showings=showings))
+        written = self.view.written.among(self.view.pieces, self.label) if may_fold else []
+        earlier = Earlier(showings=showings + written)
+        shortened = shorten(data, request, framed.exit_code, earlier=earlier)
         label = repeats.label_of(self.name_of(ask))
         entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
         entry.showing = repeats.showing_of(shortened.lines, request, label)
         if shortened.text == data:
             return framed.output
         shown = self.recallable(data, shortened).decode(errors="replace")
-        if ask.kind is Kind.READ and command != ask.command:
-            shown = with_names(shown, framed.output)
+        if cut := names.large_cut(shortened, data):
+            shown = names.added_to(shown, cut, self.view.words_without(set()))
         entry.runs = [shortened.id] if shortened.id else []
         entry.sources = folds.sources(folds.claimed(shown, entry.labels), visible)
+        entry.quotes = [it["key"] for it in written if it["claim"] in shown]
         return shown
+
+    def label(self, piece: Piece, path: str) -> str:
+        name = tools.sound(path).removeprefix(os.path.join(self.place.folder, ""))
+        name = name or self.ask(piece).names[0]
+        return without_typed(self.mask(name), name)
 
     def recallable(self, data: bytes, shortened: Shortened) -> bytes:
         """Raises OSError if what is left out can't be stored."""
@@ -268,13 +282,6 @@ class Arrivals:
         run = runs.Run(save=False)
         run.add(data)
         return run.id
-
-
-def with_names(outline: str, file: str) -> str:
-    """What a file's code calls is often what the agent looks for next."""
-    found = names.only_in(file, names.words_in([outline]))
-    body, _, footer = outline.rstrip("\n").rpartition("\n")
-    return f"{body}\n[names in the cut lines: {found}]\n{footer}\n" if found else outline
 
 
 def sending(entry: Entry, piece: Piece, text: str) -> Entry:

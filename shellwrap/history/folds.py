@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Any
 
+from shellwrap.config.settings import Config
+from shellwrap.history.formats import encode
 from shellwrap.history.record import Entry
-from shellwrap.shaping.repeats import CLAIM, checksum, label_of
+from shellwrap.request import Request
+from shellwrap.shaping.lines import Why, keep_all, split
+from shellwrap.shaping.repeats import CLAIM, checksum, label_of, showing_of
 from shellwrap.store import runs
 
 MARKER = re.compile(r"(?m)^( *\d+[\t→])?\[cut (\d+)(?:-(\d+))?: (.*)\]$")
@@ -19,6 +24,12 @@ UNCHANGED = re.compile(r"(?i)(?:<system-reminder>\s*)?[^\n]{0,40}file unchanged 
 
 def labels_of(names: Iterable[str]) -> list[int]:
     return [*dict.fromkeys(checksum(label_of(name)) for name in names)]
+
+
+def showing_of_recall(text: str, label: str, config: Config) -> dict[str, Any]:
+    """It may give a read back, with the client's line numbers."""
+    keep_all(lines := split(encode(text)), Why.ASKED)
+    return showing_of(lines, Request("cat -n", config), label)
 
 
 def claimed(text: str, own: list[int]) -> list[set[int]]:

@@ -5,26 +5,54 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from shellwrap.shaping.lines import Why
+
+if TYPE_CHECKING:
+    from shellwrap.engine.shorten import Shortened
 
 WORD = re.compile(r"\b\w{6,80}\b", re.ASCII)
 # An identifier of several words, a hash or an id, but no amount such as 1500ms.
 NAME = re.compile(r"\D\w*?(?:\d|_\w)|\w*?[a-z][A-Z]|[\da-f]{7,}$")
-SHARE, MOST = 0.15, 3_000  # of the text's characters, and in all: data is full of ids
+HASH = re.compile(r"[\da-f]+$")
+SHARE, MOST = 0.15, 3_000  # of the text's characters, and in all
+MOST_HASHES = 5  # data is full of them, and a bare one says nothing of what it names
+LARGE_CUT = 8_000  # characters, from which the names in a cut are worth their room
 
 
 def words_in(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in WORD.findall(text)}
 
 
-def only_in(text: str, elsewhere: set[str]) -> str:
-    """The most frequent first, as those are the likeliest to be used. Adds them to `elsewhere`."""
+def only_in(text: str, elsewhere: set[str], size: int = 0) -> str:
+    """The most frequent first, as those are the likeliest to be used. Adds them to `elsewhere`.
+    `size` is that of the whole, if the text is what was shown of it."""
     names: list[str] = []
-    room = min(len(text) * SHARE, MOST)
+    room, hashes = min(max(len(text), size) * SHARE, MOST), 0
     for name, _ in Counter(WORD.findall(text)).most_common():
         if name not in elsewhere and NAME.match(name):
+            if HASH.match(name) and (hashes := hashes + 1) > MOST_HASHES:
+                continue
             if (room := room - len(name) - 1) < 0:
                 names += ["…"] * bool(names)
                 break
             names.append(name)
     elsewhere.update(names)
     return " ".join(names)
+
+
+def large_cut(shortened: Shortened, data: bytes) -> str:
+    """What went only for its size: of an outline, all. Nobody wants the names of routine lines."""
+    if len(data) - len(shortened.text) < LARGE_CUT or shortened.text.startswith(b"[binary "):
+        return ""
+    cut = (it.text for it in shortened.lines if it.reason is Why.OVER_BUDGET or it.partial)
+    text = "\n".join(cut) if shortened.lines else data.decode(errors="replace")
+    return text * (len(text) >= LARGE_CUT)
+
+
+def added_to(shown: str, cut: str, elsewhere: set[str]) -> str:
+    """What a file's code calls, or a search has found, is often what the agent looks for next."""
+    found = only_in(cut, elsewhere | words_in([shown]))
+    body, _, footer = shown.rstrip("\n").rpartition("\n")
+    return f"{body}\n[names in the cut lines: {found}]\n{footer}\n" if found else shown

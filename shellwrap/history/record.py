@@ -35,6 +35,7 @@ class Entry:
     session: str = ""  # under which its command runs on
     showing: dict[str, Any] | None = None
     sources: list[str] = field(default_factory=list)  # the keys of what its folds point at
+    quotes: list[str] = field(default_factory=list)  # the same, where that is in their calls
     runs: list[str] = field(default_factory=list)  # the ids that we told the reader to recall
     trimmed: int = 0  # the call from which it is a stub, or cleared by the provider
     stub: str | None = None

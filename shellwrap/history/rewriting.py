@@ -59,7 +59,7 @@ class Rewriting:
                 entry = self.first_sight(piece, may_shape)
                 may_be_stubbed = piece.result and not self.state.is_bound
                 record.put(key, stubs.weighed(entry, piece) if may_be_stubbed else entry)
-            elif not entry.trimmed and any(it not in view.entries for it in entry.sources):
+            elif not entry.trimmed and not view.entries.keys() >= {*entry.sources, *entry.quotes}:
                 record.put(key, self.without_folds(piece, entry))
             elif record.is_resumed and (entry.runs or entry.stub):
                 with suppress(Exception):
@@ -100,7 +100,7 @@ class Rewriting:
         is_slight = entry.clean is None and 0 < entry.spared < LEAST_FIRST_CHANGE
         if self.state.is_bound and is_slight and not self.view.is_edited:
             size = entry.tokens + entry.spared
-            return replace(entry, sent=None, tokens=size, spared=0, sources=[], runs=[])
+            return replace(entry, sent=None, tokens=size, spared=0, sources=[], quotes=[], runs=[])
         return entry
 
     def masked(self, piece: Piece, born: int) -> Entry:

@@ -22,7 +22,7 @@ WIDTH = 80  # characters of a line that is kept
 def weighed(entry: Entry, piece: Piece) -> Entry:
     """With what a plan must know of its stub."""
     text = piece.text if entry.sent is None else entry.sent
-    entry.names = tokens(only_in(text, set()))
+    entry.names = tokens(only_in(text, set(), len(piece.text)))
     if entry.tokens < SMALL:
         entry.bookkeeping = entry.tokens - tokens(without_bookkeeping(text))
     return entry
@@ -41,7 +41,7 @@ def stub_of(piece: Piece, elsewhere: set[str], arrivals: Arrivals) -> str:
     if arrivals.can_recall:
         way = f"shellwrap recall {arrivals.save(encode(framed.output), [(1, len(lines))])}"
     elsewhere |= {*words_in([first, *last]), *RUN_ID.findall(shown)}
-    names = only_in(unframe(shown).output, elsewhere)
+    names = only_in(unframe(shown).output, elsewhere, len(piece.text))
     size = f"{len(lines)} line{'s' * (len(lines) > 1)}, {tokens(framed.output)} tokens"
     note = f"[trimmed {size}; {way}{'; names only here: ' * bool(names)}{names}]"
     return framed.briefly_around("\n".join([first, note, *last]))

@@ -40,7 +40,8 @@ CHANGES |= {"patch", "insert", "submit", "merge", "push", "move", "upload", "cli
 CHANGES |= {"execute", "deploy", "pay", "charge", "book", "order", "cancel", "start", "stop"}
 AS_ASKED = "sed -n '1,$p' "  # output that may be folded, but not cut
 SCRIPT_CALL = re.compile(r"\btools\.(\w+)")
-SCRIPT_FIELD = r"""\b{}["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`$\\]*`)\s*[,}}]"""
+STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`$\\]*`)"""
+SCRIPT_FIELD = r"""\b{}["']?\s*:\s*""" + STRING + r"\s*[,}}]"
 OWN_CALL = re.compile(r"(?i)\bshellwrap(?:=off| +(?:recall|read|shape|run)\b| +--)")
 RECALL = re.compile(r"shellwrap(?: +|__?|\.)recall\b")
 # Parsing each command of a long history would be slow, and a wrong guess only changes its life.
@@ -204,9 +205,18 @@ def script(source: str, call_id: str) -> Ask:
 
 def literals(field: str, source: str) -> list[str]:
     """The plain strings that a script gives to a field."""
+    return [*map(unquoted, re.findall(SCRIPT_FIELD.format(field), source))]
+
+
+def strings_in(text: str) -> list[str]:
+    """A call's free text, or its strings if it is a script."""
+    is_script = SCRIPT_CALL.search(text) and not text.startswith("*** ")
+    return [*map(unquoted, re.findall(STRING, text))] if is_script else [text]
+
+
+def unquoted(literal: str) -> str:
     escapes = {"n": "\n", "t": "\t"}
-    found = re.findall(SCRIPT_FIELD.format(field), source)
-    return [re.sub(r"\\(.)", lambda it: escapes.get(it[1], it[1]), text[1:-1]) for text in found]
+    return re.sub(r"\\(.)", lambda it: escapes.get(it[1], it[1]), literal[1:-1])
 
 
 def read(path: str, given: Json, folder: str, is_numbered: bool) -> Ask:

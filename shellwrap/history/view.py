@@ -11,6 +11,7 @@ from shellwrap.history import tools
 from shellwrap.history.formats import Context, Json, Piece, with_values
 from shellwrap.history.names import words_in
 from shellwrap.history.record import Entry, Record
+from shellwrap.history.written import Written
 
 
 class View:
@@ -37,6 +38,7 @@ class View:
         self.sizes: list[int] = []  # of each, less what trimming has freed
         self.trimmable: dict[str, Piece] = {}  # and the folds, which hold on to their sources
         self.showing: dict[str, Entry] = {}  # what a fold could point at
+        self.written = Written()  # the same, in the model's calls
         self.by_subject: dict[int, list[str]] = {}
         self.tokens = self.spared = self.stubbed = self.cleared = 0
         self.lasting_words: set[str] = set()

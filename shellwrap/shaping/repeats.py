@@ -102,8 +102,9 @@ def was_chosen(line: Line) -> bool:
 def fold(
     lines: list[Line], showings: Sequence[Showing], request: Request, place: tuple[str, int]
 ) -> None:
-    """`place` is the file that the lines were read from and the first one's number, if known."""
-    same = [showing for showing in showings if showing["command"] == request.checksum]
+    """`place` is the file that the lines were read from and the first one's number, if known.
+    A showing that is no command's output has only its `lines`, and the `claim` to make of them."""
+    same = [showing for showing in showings if showing.get("command") == request.checksum]
     if request.command and same:
         fold_rerun(lines, same)
     shown = visible(lines)
@@ -119,11 +120,15 @@ def fold(
         for is_fixed, part in groupby(shown[start:end], landmarks.__contains__):
             run = list(part)
             if not is_fixed and shown_size(run) >= WORTH:
-                is_own = source["command"] == request.checksum
-                label = "this command" if is_own else f"`{source['label']}`"
-                note = "as shown before" if told == {label} else f"as shown before by {label}"
-                told.add(label)
-                leave_out(run, span_in_file(run, place) + note)
+                claim = source.get("claim") or shown_before(source, request, told)
+                leave_out(run, span_in_file(run, place) + claim)
+
+
+def shown_before(source: Showing, request: Request, told: set[str]) -> str:
+    label = "this command" if source["command"] == request.checksum else f"`{source['label']}`"
+    claim = "as shown before" if told == {label} else f"as shown before by {label}"
+    told.add(label)
+    return claim
 
 
 def repeated_ends(lines: list[Line], showings: Sequence[Showing]) -> list[tuple[int, int, str]]:
@@ -145,7 +150,7 @@ def current(showings: Sequence[Showing]) -> list[Showing]:
     latest: dict[str, Showing] = {}
     printed: dict[str, set[int]] = {}  # by the latest, for the labels that recur
     for showing in reversed(showings):
-        if (label := showing["label"]) not in latest:
+        if not (label := showing.get("label", "")) or label not in latest:
             latest[label] = showing
         else:
             if label not in printed:

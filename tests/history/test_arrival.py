@@ -113,10 +113,23 @@ def test_an_outline_names_what_the_cut_lines_use():
     assert names == "[names in the cut lines: load_tariff]" and "shellwrap" in footer
 
 
+def test_a_large_cut_of_an_answer_names_what_the_context_lacks():
+    talk = Talk()
+    talk.say("It is near known_name.")
+    hits = [f"src/m{n // 9}.py:{n}:    rate = rate + {n} * {'step ' * 9}" for n in range(450)]
+    hits[223] += " rate_for_zone(known_name)"
+    *_, names, footer = talk.run("rg -n rate", "\n".join(hits)).strip().split("\n")
+    assert names == "[names in the cut lines: rate_for_zone]" and "shellwrap recall" in footer
+
+
+def test_routine_lines_leave_no_names():
+    shown = Talk().run("pytest -v", noisy())
+    assert len(noisy()) - len(shown) > 8_000 and "names in the cut" not in shown
+
+
 def test_the_ids_of_a_large_data_file_do_not_undo_its_cut():
     text = numbered("".join(f"row_{n}_a{n * 7919},{'word ' * 10}\n" for n in range(1200)))
-    *shown, names, _ = Talk().call("Read", {"file_path": "a.csv"}, text).strip().split("\n")
-    assert names.endswith("…]") and len(names) < 3100 and len(shown) < 300
+    assert len(Talk().call("Read", {"file_path": "a.csv"}, text)) < len(text) / 5
 
 
 def test_a_part_of_a_file_is_not_outlined_as_if_it_were_all():
@@ -152,6 +165,15 @@ def test_a_poll_is_shaped_as_its_command_and_is_no_second_run():
     talk.call("exec_command", {"cmd": "pytest -v"}, running + noisy())
     shown = talk.call("write_stdin", {"session_id": 7, "chars": ""}, CODEX + noisy())
     assert "[cut " in shown and "last run" not in shown
+
+
+def test_a_poll_loses_its_terminal_codes_unless_its_command_prints_a_file():
+    running = CODEX.replace("exited with code 1", "running with session ID 7")
+    frames = "".join(f"\r\x1b[Kworking {n}%" for n in range(99)) + "\r\x1b[Kdone\n"
+    for command, shown in ("./job", "done\n"), ("cat capture.txt", frames):
+        talk = Talk("responses")
+        talk.call("exec_command", {"cmd": command}, running)
+        assert talk.call("write_stdin", {"session_id": 7}, CODEX + frames) == CODEX + shown
 
 
 @pytest.mark.parametrize("api", APIS)

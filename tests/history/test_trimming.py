@@ -56,6 +56,21 @@ def test_a_stub_keeps_long_names_and_hashes_the_most_used_first_but_no_durations
     assert f"only here: retry_limit {name} 3ff08f26 " in talk.results()[0]
 
 
+def test_a_stub_keeps_only_a_few_hashes():
+    talk, hashes = Talk(), [f"a{n * 7919:08x}" for n in range(1, 30)]
+    talk.run("./job | head -300", "start\n" + "\n".join([*hashes, "late_name", code(50)]))
+    talk.read(9, after=EXPIRED)
+    assert f"only here: {' '.join(hashes[:5])} late_name" in talk.results()[0]
+
+
+def test_the_stub_of_an_outline_has_room_for_its_names():
+    talk, body = Talk(), "    total = first * 3 + second  # some arithmetic to fill the line\n" * 6
+    text = "".join(f"def step_{n}(first, second):\n{body}" for n in range(100))
+    talk.call("Read", {"file_path": "a.py"}, numbered(text))
+    talk.read(9, after=EXPIRED)
+    assert 0 in talk.stubs() and "step_99" in talk.results()[0]
+
+
 @pytest.mark.parametrize(
     ("status", "output", "left"),
     [

@@ -4,17 +4,25 @@ DOTENV = ["*.env", ".env", ".env.*", ".env-*", ".env_*", ".env~", ".dev.vars"]
 KEY_FILES = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.p12", "*.pfx", "*.ppk", "*.jks"]
 KEY_OR_CERTIFICATE = ["*.pem", "*.key"]  # readable if the file holds only public parts
 
-# Read for masking on every command. The others are read when named, or when output calls for it.
-COMMON_CREDENTIALS = [
+CREDENTIALS = [
+    "~/.aws/cli/cache/",
     "~/.aws/credentials",
+    "~/.aws/sso/cache/",
+    "~/.azure/msal_token_cache.json",
     "~/.cache/huggingface/token",
-    "~/.cargo/credentials.toml",
-    "~/.config/gcloud/application_default_credentials.json",
+    "~/.cargo/credentials*",
+    "~/.claude/.credentials.json",
+    "~/.codex/auth.json",
+    "~/.config/gcloud/*credentials*",
+    "~/.config/gcloud/access_tokens.db",
     "~/.config/gh/hosts.yml",
     "~/.docker/config.json",
     "~/.gem/credentials",
+    "~/.gemini/oauth_creds.json",
     "~/.git-credentials",
+    "~/.gnupg/private-keys-v1.d/",
     "~/.kube/config",
+    "~/.local/share/opencode/auth.json",
     "~/.my.cnf",
     "~/.netrc",
     "~/.npmrc",
@@ -23,23 +31,8 @@ COMMON_CREDENTIALS = [
     "~/.ssh/id_ecdsa",
     "~/.ssh/id_ed25519",
     "~/.ssh/id_rsa",
-    "~/.terraform.d/credentials.tfrc.json",
-    "~/.vault-token",
-]
-CREDENTIALS = [
-    *COMMON_CREDENTIALS,
-    "~/.aws/cli/cache/",
-    "~/.aws/sso/cache/",
-    "~/.azure/msal_token_cache.json",
-    "~/.cargo/credentials*",
-    "~/.claude/.credentials.json",
-    "~/.codex/auth.json",
-    "~/.config/gcloud/*credentials*",
-    "~/.config/gcloud/access_tokens.db",
-    "~/.gemini/oauth_creds.json",
-    "~/.gnupg/private-keys-v1.d/",
-    "~/.local/share/opencode/auth.json",
     "~/.terraform.d/credentials*",
+    "~/.vault-token",
 ]
 DENY = DOTENV + KEY_FILES + KEY_OR_CERTIFICATE + CREDENTIALS
 
@@ -98,7 +91,7 @@ SKIP = [
     "*.pb.go",
     "*_pb2.py",
 ]
-# A build copies settings to the top of these, so two of their levels are searched for secrets.
+# A build copies settings to the top of these, so two of their levels are indexed like source.
 BUILD_FOLDERS = frozenset([".next", ".nuxt", ".svelte-kit", "build", "dist", "target"])
 
 # `allow` leaves these alone, even where they lie within the project.

@@ -7,6 +7,7 @@ import time
 
 from shellwrap.policy import files, secrets, values
 from shellwrap.policy.masker import Masker
+from shellwrap.policy.news import News
 from shellwrap.policy.rules import Rules
 from shellwrap.policy.survey import MAX_FOLDERS, Survey
 from shellwrap.policy.values import NAMED, WEAK, Secret
@@ -28,13 +29,6 @@ if TYPE_CHECKING:
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
 MAX_LINE = 16_000  # bytes of an unfinished line that are held back
-MAX_SCREENED = 64 * 1024  # bytes of output, past which remote files are read whatever it holds
-RANDOM_SIGNS = (b"a0A", b"A0a", b"0aA", b"aA0")  # in values.CLASSES; no hash has them
-KEY_SIGNS = tuple(
-    word + mark
-    for word in (b"key", b"token", b"secret", b"pass", b"password", b"pwd")
-    for mark in (b"=", b'":', b"':")
-)
 
 
 class Guard:
@@ -66,10 +60,7 @@ class Guard:
         self.handed: secrets.Stamps = {}  # denied files whose lines are masked
         self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
-        self.screened = 0  # bytes of output with no sign of a secret
-        self.lacks_remote = survey.rules.on_disk and (
-            not survey.only_reads or survey.sweeps_namelessly()
-        )
+        self.news = News(survey)
         names_source = not survey.rules.on_disk and survey.spells_denied()
         self.teach(values.as_secrets(given), is_named=names_source)
         if survey.rules.on_disk:
@@ -115,22 +106,7 @@ class Guard:
         return self.masked(self.attribution.feed(data) if self.attribution else data)
 
     def masked(self, data: bytes) -> bytes:
-        if self.survey.feeds_program:
-            return data
-        if self.lacks_remote and data:
-            self.screened += len(data)
-            if self.screened > MAX_SCREENED or may_hold_secret(data):
-                self.learn_remote()
-        return self.masker.feed(data)
-
-    def learn_remote(self) -> None:
-        from shellwrap.policy import remote  # noqa: PLC0415 - seldom needed
-
-        self.lacks_remote, rules = False, self.survey.rules
-        new = {p: it for p, it in remote.sources(rules, self.save).items() if p not in self.stamps}
-        for found in secrets.read(new, f"remote {rules.project}", self.save).values():
-            self.teach(found)
-        self.stamps |= new
+        return data if self.survey.feeds_program else self.masker.feed(data)
 
     def mask(self, text: str) -> str:
         """For a complete text."""
@@ -146,17 +122,22 @@ class Guard:
 
     def refresh(self) -> None:
         """The command may write a denied file and then print it."""
-        now = time.monotonic()
-        if self.survey.rules.on_disk and (self.eager_looks > 0 or now >= self.next_look):
+        if not self.survey.rules.on_disk:
+            return
+        now, news = time.monotonic(), [] if self.survey.only_reads else self.news.paths(self.stamps)
+        if news or self.eager_looks > 0 or now >= self.next_look:
             self.eager_looks -= 1
-            self.learn(Survey(self.survey.command, self.survey.rules), fresh=False)
+            self.learn(Survey(self.survey.command, self.survey.rules), news)
             self.next_look = now + max(REFRESH, 20 * (time.monotonic() - now))  # a small share
 
-    def learn(self, found: Survey, *, fresh: bool) -> None:
+    def learn(self, found: Survey, news: Sequence[str] = (), fresh: bool = False) -> None:
         """Read the denied files that are new to us, or have changed."""
         rules = found.rules
-        walked, _ = (not fresh and found.indexed) or secrets.index(rules, self.save, fresh)
-        standing = secrets.sources(rules, walked, self.save)
+        if fresh or not found.indexed:
+            found.indexed = secrets.index(rules, self.save, fresh)
+        standing = secrets.sources(
+            rules, [*found.indexed[0], *filter(rules.mentioned, news)], self.save
+        )
         named = [p for p in found.suspects if p in standing or rules.verdict(p).kind == "deny"]
         others = secrets.stamps_of(named)
         folders = [*found.folders[:-1], *found.named_folders, *map(os.path.dirname, found.files)]
@@ -206,11 +187,6 @@ class Guard:
 
             self.ordinary = Ordinary(self.survey, self.stamps)
         return self.ordinary.holds(secret, line)
-
-
-def may_hold_secret(data: bytes) -> bool:
-    has_key = any(map(data.lower().__contains__, KEY_SIGNS))
-    return has_key or any(map(data.translate(values.CLASSES).__contains__, RANDOM_SIGNS))
 
 
 def masker_for(

@@ -9,7 +9,7 @@ import time
 from shellwrap.config.settings import ancestors
 from shellwrap.policy import defaults, files, values
 from shellwrap.policy.patterns import within
-from shellwrap.policy.rules import Rules
+from shellwrap.policy.rules import MAX_IN_FOLDER, Rules
 from shellwrap.policy.values import Secret
 from shellwrap.store.cache import cached
 
@@ -83,9 +83,25 @@ def places_in(path: str, data: bytes) -> list[Place] | None:
 def sources(rules: Rules, walked: list[str], save: bool) -> Stamps:
     """The denied files in the working directory and above, in the project and at home."""
     found = [path for folder in ancestors(rules.cwd) for path in listed(rules, folder)]
-    found += walked
-    found += [os.path.join(rules.home, name[2:]) for name in defaults.COMMON_CREDENTIALS]
-    return denied(rules, found, rules.cwd, save)
+    return denied(rules, [*found, *walked, *at_home(rules)], rules.cwd, save)
+
+
+def at_home(rules: Rules) -> list[str]:
+    """Where credentials may be."""
+    paths = []
+    for pattern in defaults.CREDENTIALS:
+        folder, _, name = f"{rules.home}/{pattern[2:]}".rpartition("/")
+        is_exact = name and "*" not in name
+        names = [name] if is_exact else sorted(files.names_in(folder))[:MAX_IN_FOLDER]
+        paths += [f"{folder}/{it}" for it in names if name.strip("*") in it]
+    return paths
+
+
+def reflog(rules: Rules) -> str:
+    """A file that git changes once a pull, a merge or a checkout has brought its files."""
+    dot_git = f"{rules.checkout(rules.project)[0] or rules.project}/.git"
+    link = os.fsdecode(files.start(dot_git, files.MAX_NAME)).removeprefix("gitdir: ").strip()
+    return os.path.join(os.path.dirname(dot_git), link or dot_git, "logs/HEAD")
 
 
 def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> Stamps:
@@ -125,9 +141,9 @@ def listed(rules: Rules, folder: str) -> list[str]:
 
 def index(rules: Rules, save: bool, fresh: bool = False) -> tuple[list[str], bool]:
     """The settings and the files that may be denied in the project, and whether those are all.
-    A huge project's deep folders are walked less often."""
+    Dependencies, build output and a huge project's deep folders are walked less often."""
 
-    def walked(is_deep: bool, *key: object) -> tuple[list[str], bool]:
+    def walked(is_deep: bool, fresh: bool, *key: object) -> tuple[list[str], bool]:
         def walk() -> tuple[list[str], bool]:
             from shellwrap.policy.walks import suspects_in  # noqa: PLC0415 - seldom needed
 
@@ -136,10 +152,8 @@ def index(rules: Rules, save: bool, fresh: bool = False) -> tuple[list[str], boo
         slot = f"suspects {is_deep} {rules.project}"
         return walk() if fresh else cached(slot, (fingerprint(rules), key), walk, save=save)
 
-    status, now = files.status(rules.project), time.time()
-    near, is_whole = walked(False, now // INDEX_LIFE, status and status.st_mtime_ns)
-    if is_whole:
-        return near, True
+    status, now, moved = files.status(rules.project), time.time(), stamps_of([reflog(rules)])
+    near, is_whole = walked(False, fresh, now // INDEX_LIFE, status and status.st_mtime_ns, moved)
     skips = [layer.section("read").get("skip") for layer in rules.config.layers]
-    deep, is_whole = walked(True, now // DEEP_INDEX_LIFE, skips)
-    return list(dict.fromkeys(near + deep)), is_whole
+    deep, is_all = walked(True, fresh and not is_whole, now // DEEP_INDEX_LIFE, skips)
+    return list(dict.fromkeys(near + deep)), is_whole or is_all

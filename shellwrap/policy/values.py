@@ -66,7 +66,8 @@ ID_WORDS = frozenset(
     ]
 )
 KEY_LENGTHS = range(24, 129)  # of a value that is taken for a key by its look alone
-MIN_UNSURE = 16  # characters of a random value that may be a key, a hash or an id
+MIN_UNSURE, MIN_SURE = 16, 32  # characters of a random value under a neutral name
+ID_LENGTHS = (36, 40, 64)  # of a UUID and of git's hashes, which stand in ordinary output
 UNITS = (
     *("", "ms", "s", "sec", "second", "m", "min", "minute", "h", "hr", "hour", "d", "day"),
     *("w", "week", "month", "y", "year", "k", "kb", "mb", "gb", "x", "%"),
@@ -416,7 +417,8 @@ def in_environment(variables: Mapping[str, str]) -> list[Secret]:
         elif any(map(mentions, FAINT_HINTS)) and ("=" in value or " " in value or '"' in value):
             found += filter(looks_random, in_setting(key, value, by_look=False))
         elif len(value) >= MIN_UNSURE and value[0] != "/" and may_be_key(key, value):
-            found.append(Secret(value, key, WEAK))
+            is_id = len(value) in ID_LENGTHS or len(value) < MIN_SURE
+            found.append(Secret(value, key, WEAK if is_id else STRONG))
     return found
 
 

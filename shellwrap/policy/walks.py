@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.config.settings import REPOSITORY_FILE, ancestors
-from shellwrap.policy import defaults
+from shellwrap.policy import defaults, files
 from shellwrap.policy.patterns import decisive, within
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from shellwrap.policy.rules import Rules, Verdict
 
 MAX_NAMES = 500_000  # that one walk looks at
-MAX_DEEP_NAMES = 5_000_000  # the same, for the seldom walk of a huge project
+MAX_DEEP_NAMES = 5_000_000  # the same, for the seldom walk of all of a project
 UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
 UNINDEXED -= defaults.BUILD_FOLDERS
 # git and rg can't work without these.
@@ -56,20 +56,32 @@ def suspects_in(rules: Rules, is_deep: bool) -> tuple[list[str], bool]:
 
     def is_left_out(entry: os.DirEntry[str]) -> object:
         rule = decisive(skips, f"{entry.path}/") if skips else None
-        if rule:
-            return not rule.lifts
-        *above, _, _ = ["", *entry.path[len(rules.project) :].split("/")]
-        return entry.name in UNINDEXED or above[-1] in defaults.BUILD_FOLDERS
+        return (rule and not rule.lifts) if is_deep else is_remote(entry.path, rules)
 
     found: list[str] = []
     try:
         for folder, entries in folders_under(rules.project, is_left_out, MAX_DEEP_NAMES * is_deep):
             names = [entry.name for entry in entries]
-            found += [os.path.join(folder, REPOSITORY_FILE)] * (REPOSITORY_FILE in names)
-            found += rules.suspects(folder, names)
+            if not (is_deep and is_remote(folder, rules)):
+                found += [os.path.join(folder, REPOSITORY_FILE)] * (REPOSITORY_FILE in names)
+                found += rules.suspects(folder, names)
+            elif rules.mentioned("/".join([folder, *names])):
+                found += [it for it in rules.suspects(folder, names) if is_source(it, rules)]
     except TooManyFiles:
         return found, False
     return found, True
+
+
+def is_remote(folder: str, rules: Rules) -> bool:
+    """Among dependencies, or deep in build output."""
+    parts = folder[len(rules.project) :].split("/")
+    return not (UNINDEXED.isdisjoint(parts) and defaults.BUILD_FOLDERS.isdisjoint(parts[:-2]))
+
+
+def is_source(path: str, rules: Rules) -> bool:
+    """Of a remote folder. Packages ship many test keys, and those are masked by their form."""
+    verdict = rules.may_deny(path) and rules.denial(path)
+    return bool(verdict and (verdict.is_users or files.is_dotenv(path)))
 
 
 def forbidden_among(paths: Iterable[str], rules: Rules) -> Iterator[Verdict]:

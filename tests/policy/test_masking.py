@@ -155,7 +155,7 @@ def test_secrets_come_from_above_and_below(work, monkeypatch):
     os.mkdir(".git")
     monkeypatch.chdir("a")
     found = set(near(os.getcwd(), load())) - set(in_environment(os.environ))
-    assert found == {"above-the-folder", "below-the-folder", "in-direnv-file"}
+    assert found == {"above-the-folder", "below-the-folder", "in-direnv-file", "in-a-dependency"}
 
 
 def test_a_changed_secret_is_masked_at_once(work):

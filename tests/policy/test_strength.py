@@ -490,9 +490,9 @@ def test_a_property_may_be_set_with_a_space(work):
 
 
 @pytest.mark.parametrize(
-    "value", [made_up(32, 0, "0123456789abcdef"), "3F2B8C1E-7A4D-4E09-B6C5-1D9E8F0A2B47"]
+    "value", [made_up(40, 0, "0123456789abcdef"), "3F2B8C1E-7A4D-4E09-B6C5-1D9E8F0A2B47"]
 )
-def test_a_random_value_under_a_neutral_name_is_weak(work, monkeypatch, value):
+def test_what_may_be_a_commit_or_an_id_under_a_neutral_name_is_weak(work, monkeypatch, value):
     monkeypatch.setenv("MAILER", value)
     work.write("job", f"echo built {value}")
     assert work.run("env | grep ^MAILER")[1] == "MAILER=[masked: MAILER]\n"
@@ -500,9 +500,10 @@ def test_a_random_value_under_a_neutral_name_is_weak(work, monkeypatch, value):
     assert work.run("sh job")[1] == f"built {value}\n"
 
 
-def test_remote_files_are_not_sought_for_plain_output(work, monkeypatch):
-    monkeypatch.setattr("shellwrap.policy.remote.sources", None)
-    assert work.run("echo 3 passed at 9fceb02d0ae5")[1] == "3 passed at 9fceb02d0ae5\n"
+def test_a_hex_key_that_is_no_commit_is_strong_under_a_neutral_name(work, monkeypatch):
+    monkeypatch.setenv("MAILER", value := made_up(32, 0, "0123456789abcdef"))
+    work.write("job", f"echo sent with {value}")
+    assert work.run("sh job")[1] == "sent with [masked: MAILER]\n"
 
 
 @pytest.mark.parametrize(

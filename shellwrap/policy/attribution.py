@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 HEAD = 4096  # bytes of a line that decide whose it is
 MAX_REMEMBERED = 20_000  # verdicts
+MAX_TEXT = 1024**2  # bytes of a file
 MOVES = (b"rename from ", b"rename to ", b"copy from ", b"copy to ")
 
 
@@ -30,10 +31,13 @@ def paths_in_header(line: bytes) -> list[bytes]:
 class Attribution:
     """A line's start passes at once, and its rest is stopped as soon as it is seen to be hidden."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, is_asked: bool) -> None:
+        """Unless a search or diff `is_asked` for, only what surely is one is taken for it."""
+        self.is_asked = is_asked
         self.survey = survey
         self.rules = survey.rules
-        self.searches = survey.searches
+        self.searches = survey.searches or (self.rules.is_set and self.rules.on_disk)
+        self.texts: dict[str, set[bytes]] = {}
         self.at_revision = "git" in survey.programs and "grep" in survey.programs
         self.every_line = survey.may_print_any_path()
         self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
@@ -93,14 +97,24 @@ class Attribution:
             if (shown := self.section.judge(line)) is not None:
                 return shown
             self.section = None
-        for path in paths_in_header(line[:HEAD]):
-            if verdict := self.in_diff(path):
+        for path in paths_in_header(line[:HEAD]) if self.is_asked or b"diff --git " in line else ():
+            if (verdict := self.in_diff(path)) and (self.is_asked or os.path.isfile(verdict.path)):
                 from shellwrap.policy.diffs import HiddenDiff  # noqa: PLC0415 - seldom needed
 
                 by_word = any("-words" in word or "word-diff" in word for word in self.survey.words)
                 self.section = HiddenDiff(line, path, verdict, by_word)
                 return line
-        return self.hide(line, *found) if (found := self.hit(line)) else line
+        if not (found := self.hit(line)):
+            return line
+        _, start, verdict = found
+        is_hit = self.survey.searches or line[start:].strip() in self.lines_of(verdict.path)
+        return self.hide(line, *found) if is_hit else line
+
+    def lines_of(self, path: str) -> set[bytes]:
+        """A compiler also starts a line with `path:12:`, but goes on with words of its own."""
+        if path not in self.texts:
+            self.texts[path] = {*map(bytes.strip, files.start(path, MAX_TEXT).split(b"\n"))} - {b""}
+        return self.texts[path]
 
     def hit(self, line: bytes) -> tuple[bytes, int, Verdict] | None:
         """For `path:12:text` and its like: the forbidden file, and where its text starts."""

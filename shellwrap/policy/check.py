@@ -68,7 +68,8 @@ def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -
     to guard what it sweeps."""
     if not found.rules.on_disk:
         return ""
-    starts = (files.start(path, MAX_SOURCE) for path in found.files if found.programs & COPIERS)
+    given_files = found.files if found.programs & COPIERS else found.scripts()
+    starts = (files.start(path, MAX_SOURCE) for path in given_files)
     has_mask = MASK_START in found.command or any(MASK_START.encode() in it for it in starts)
     if has_mask or (found.writes and "shellwrap" in found.programs):
         from shellwrap.policy import writeback  # noqa: PLC0415 - seldom needed
@@ -88,7 +89,9 @@ def prepare(found: Survey, given: Sequence[str] = (), is_stored: bool = False) -
 
 def limit_reached(found: Survey, is_stored: bool) -> tuple[str, str] | None:
     """Why not all the secrets that the command could print are known, and what to do."""
-    if not (is_stored or found.index()[1]) and (not found.only_reads or found.sweeps_namelessly()):
+    if not (is_stored or found.index().is_whole) and (
+        not found.only_reads or found.sweeps_namelessly()
+    ):
         from shellwrap.policy.walks import MAX_DEEP_NAMES  # noqa: PLC0415 - seldom needed
 
         return f"the project has over {MAX_DEEP_NAMES:,} files", SKIP_ADVICE
@@ -131,6 +134,8 @@ def needs_parsing(found: Survey) -> bool:
     prints = bool(programs & PRINTERS) or "<" in found.command.replace("<<", "")
     if "git" in programs:
         prints_objects = bool(programs & {"show", "cat-file", "blame", "annotate"})
+        if prints and rules.is_set and "worktree" in programs:
+            return True
         if found.spells_denied() or (prints_objects and (rules.allowances or found.unsure)):
             return True
     if not (prints or programs & SOMETIMES):

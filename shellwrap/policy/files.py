@@ -28,6 +28,11 @@ def regular(path: str) -> os.stat_result | None:
     return found if found and stat.S_ISREG(found.st_mode) else None
 
 
+def has_changed(path: str, since: int) -> bool:
+    """Whether it was made, moved or changed after that time, in nanoseconds."""
+    return (found := status(path)) is not None and found.st_ctime_ns >= since
+
+
 def size(path: str) -> int:
     """A regular file's size in bytes; -1 for anything else."""
     return found.st_size if (found := regular(path)) else -1

@@ -35,6 +35,8 @@ BEFORE_VALUE = b" \t\"'`\\=:,>]"
 AROUND_VALUE = b" \t\r\"'"
 NO_LETTERS = bytes([*range(97), *range(123, 256)])
 FILLERS = (b"", b"is", b"value", b"string")  # between a key and its value
+LOGIN_OPTIONS = ([b"-u"], [b"--user"])
+BASIC = b"n: Basic "  # the end of an Authorization header's name, and its scheme
 PASSWORD_KEYS = (b"password", b"passwd", b"pwd", b"secret")
 
 formats: dict[bytes, Format] = {}
@@ -99,10 +101,19 @@ class Finder:
                 found += self.short_one(data, at, anchor, secret)
             if anchor in formats or anchor == PRIVATE_KEY:
                 found += without_source(data, at, anchor)
+            if anchor == BASIC:
+                found += self.in_login(data, at + len(BASIC))
         found += passwords_in_urls(data)
         # Of two masks in one place, the one that names the user's own key comes first.
         sourceless = {name for name, _, _ in formats.values()} | {"password", "private-key"}
         return sorted(found, key=lambda span: (span[0], span[2] in sourceless))
+
+    def in_login(self, data: bytes, at: int) -> list[Span]:
+        """An HTTP client encodes its login unasked, and prints that when it is verbose."""
+        from shellwrap.policy import known  # noqa: PLC0415 - seldom needed
+
+        end, login = known.decoded(data, at)
+        return [(at, end, key) for _, _, key in self.spans(login + b"@")[:1]]
 
     def search(self, text: bytes) -> list[tuple[int, bytes]]:
         self.work += len(text) + len(self.joined) // STRIDE
@@ -115,13 +126,15 @@ class Finder:
             for start in range(0, ANCHOR, STRIDE)
             for number in pieces.intersection(as_numbers(self.joined, start))
         }
-        shared.update(filter(text.__contains__, [*self.short, *known_formats(), PRIVATE_KEY]))
+        shared.update(
+            filter(text.__contains__, [*self.short, *known_formats(), PRIVATE_KEY, BASIC])
+        )
         return [(at, anchor) for anchor in shared for at in occurrences(text, anchor)]
 
     def compile(self) -> Anchors:
         from shellwrap.policy.anchors import Anchors  # noqa: PLC0415 - ahocorasick_rs
 
-        anchors = {it: it for it in [*self.short, *known_formats(), PRIVATE_KEY]}
+        anchors = {it: it for it in [*self.short, *known_formats(), PRIVATE_KEY, BASIC]}
         step = MIN_PART - ANCHOR + 1
         for text, secret in self.long.items():
             # No part that is plain words counts, and logs may be full of those.
@@ -281,7 +294,9 @@ def is_in_word(neighbour: bytes) -> bool:
 
 def is_value_of(key: str, before: bytes, after: bytes) -> bool:
     """After `KEY=`, `"key": "`, `KEY | `, `name: KEY, value:` or `password=`, or in a login."""
-    if before.endswith(b":") and after.startswith(b"@"):
+    if before.endswith(b":") and (after == b"@" or before.split(b" ")[-2:-1] in LOGIN_OPTIONS):
+        return True
+    if before.endswith(b" -p"):  # mysql's
         return True
     if not before or before[-1:].isalnum() or before[-1] in b"/._-\n":
         return False

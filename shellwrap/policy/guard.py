@@ -6,6 +6,7 @@ import os
 import time
 
 from shellwrap.policy import files, secrets, values
+from shellwrap.policy.index import Index
 from shellwrap.policy.masker import Masker
 from shellwrap.policy.news import News
 from shellwrap.policy.rules import Rules
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from shellwrap.config.settings import Config
+    from shellwrap.policy.attribution import Attribution
     from shellwrap.policy.ordinary import Ordinary
 
     class Stage(Protocol):
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 REFRESH = 0.25  # seconds between looks for secrets that the command has written meanwhile
 EAGER_LOOKS = 20  # chunks that each get a look, if the command names a denied file
 MAX_LINE = 16_000  # bytes of an unfinished line that are held back
+MAX_SCREENED = 256 * 1024  # bytes of a program's output in which forbidden lines are sought
 
 
 class Guard:
@@ -48,8 +51,9 @@ class Guard:
         self.save = save
         self.first = first
         self.line = b""  # unfinished
-        self.attribution: Stage | None = None
+        self.attribution: Attribution | None = None
         self.attributes = prints_others_lines(survey)
+        self.size = 0
         self.masker = Masker(warn=warn)
         self.masker.finder.named = self.named = survey.names()
         self.masker.finder.cuts_keys = survey.cuts_at_equals()
@@ -99,11 +103,20 @@ class Guard:
     def hide(self, data: bytes) -> bytes:
         if self.survey.confinement:
             data = self.survey.confinement.explain(data)
-        if self.attributes and not self.attribution and self.survey.may_show_forbidden(data):
+        self.size += len(data)
+        is_screened = self.attributes or self.may_quote_forbidden(self.size - len(data))
+        if is_screened and not self.attribution and self.survey.may_show_forbidden(data):
             from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
 
-            self.attribution = Attribution(self.survey)
+            self.attribution = Attribution(self.survey, self.attributes)
+        elif self.attribution and not (is_screened or self.attribution.section):
+            data, self.attribution = self.attribution.flush() + data, None
         return self.masked(self.attribution.feed(data) if self.attribution else data)
+
+    def may_quote_forbidden(self, place: int) -> bool:
+        """A script may run a search or a diff, and a file may hold one."""
+        rules = self.survey.rules
+        return rules.is_set and rules.on_disk and place < MAX_SCREENED
 
     def masked(self, data: bytes) -> bytes:
         return data if self.survey.feeds_program else self.masker.feed(data)
@@ -124,7 +137,7 @@ class Guard:
         """The command may write a denied file and then print it."""
         if not self.survey.rules.on_disk:
             return
-        now, news = time.monotonic(), [] if self.survey.only_reads else self.news.paths(self.stamps)
+        now, news = time.monotonic(), self.news.paths(self.stamps)
         if news or self.eager_looks > 0 or now >= self.next_look:
             self.eager_looks -= 1
             self.learn(Survey(self.survey.command, self.survey.rules), news)
@@ -134,9 +147,9 @@ class Guard:
         """Read the denied files that are new to us, or have changed."""
         rules = found.rules
         if fresh or not found.indexed:
-            found.indexed = secrets.index(rules, self.save, fresh)
+            found.indexed = Index(rules, self.save, fresh)
         standing = secrets.sources(
-            rules, [*found.indexed[0], *filter(rules.mentioned, news)], self.save
+            rules, [*found.indexed.paths, *filter(rules.mentioned, news)], self.save
         )
         named = [p for p in found.suspects if p in standing or rules.verdict(p).kind == "deny"]
         others = secrets.stamps_of(named)
@@ -173,6 +186,7 @@ class Guard:
         """Weak secrets are left out if the command can show only allowed files."""
         survey, weak = self.survey, [secret for secret in found if secret.kind == WEAK]
         self.weak += weak
+        self.masker.add(values.encoded(found if is_named else []))
         self.masker.finder.add([it for it in found if it.kind != WEAK] if weak else found)
         if not survey.only_reads:
             sure = {it.key for it in weak if is_named and not values.is_doubtful(it.key)}

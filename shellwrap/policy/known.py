@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import binascii
+
 from shellwrap.policy import values
 
 TYPE_CHECKING = False
@@ -50,6 +52,15 @@ def private_key(data: bytes, at: int) -> list[Span]:
             break
         at += len(line) + 1
     return found
+
+
+def decoded(data: bytes, start: int) -> tuple[int, bytes]:
+    """The end of the base64 that starts here, and what it says."""
+    text = data[start : start + MAX_TOKEN].translate(BASE64).partition(b" ")[0]
+    try:
+        return start + len(text), binascii.a2b_base64(text)
+    except binascii.Error:
+        return start, b""
 
 
 def url_password(data: bytes, start: int, end: int) -> list[Span]:

@@ -5,20 +5,19 @@ from __future__ import annotations
 import os
 import time
 
-from shellwrap.config.settings import ancestors
 from shellwrap.policy import files, secrets
+from shellwrap.policy.index import TICK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellwrap.policy.survey import Survey
 
-TICK = 20_000_000  # nanoseconds by which a file's times may lag the clock
 ALLOWANCE, SHARE = 0.02, 0.02  # seconds that looks may take, and of the command's time besides
+MAX_WORDS = 40  # of a command, that are tried as folders
 
 
 class News:
-    """Watches the known sources and the folders where another is likely: those at hand, and those
-    that hold a denied file or a template of one."""
+    """Watches the known sources, the index's folders, and those that the command may name."""
 
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
@@ -28,15 +27,15 @@ class News:
 
     def paths(self, known: secrets.Stamps) -> list[str]:
         """Those that have changed since the command's start, and differ from what is `known`."""
-        now = time.monotonic()
-        if self.spent > ALLOWANCE + SHARE * (now - self.started):
+        now, survey, rules = time.monotonic(), self.survey, self.survey.rules
+        if self.spent > ALLOWANCE + SHARE * (now - self.started) or not survey.may_add_files():
             return []
-        survey, rules = self.survey, self.survey.rules
-        paths = [*known, *survey.index()[0], *secrets.at_home(rules), secrets.reflog(rules)]
-        folders = [*ancestors(rules.cwd), *survey.folders, *survey.named_folders]
-        for folder in {*folders, *map(os.path.dirname, survey.index()[0])}:
-            if (status := files.status(folder)) and status.st_mtime_ns >= self.since:
-                paths += secrets.listed(rules, rules.absolute(folder))
+        index = survey.index()
+        paths = [*known, *index.paths, *index.added(), *secrets.at_home(rules)]
+        named = [os.path.join(survey.folders[0], it) for it in survey.pieces[:MAX_WORDS]]
+        for folder in {*survey.folders, *named}:
+            if files.has_changed(folder, self.since):
+                paths += secrets.listed(rules, rules.absolute(folder), is_at_hand=True)
         found = {
             path: stamp
             for path, stamp in secrets.stamps_of({*paths}).items()

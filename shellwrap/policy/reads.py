@@ -149,6 +149,17 @@ class Reads:
                 yield from [read] * (not read.path.startswith("/dev/fd/"))
             elif self.switches and self.rules.denial(self.rules.absolute(read.path)):
                 yield read
+            elif os.path.isfile(twin := self.twin(self.rules.absolute(read.path))):
+                yield Read(read.name, twin, call)
+
+    def twin(self, path: str) -> str:
+        """For a file of a worktree that the command adds, the same file of the project."""
+        for call in (it for it in self.calls() if it.program == "git" and "worktree" in it.words):
+            for word in call.words[call.words.index("worktree") + 2 :]:
+                root = self.rules.absolute(os.path.join(self.folder(call), resolve(word, "")))
+                if path.startswith(f"{root}/") and not os.path.exists(root):
+                    return self.rules.repository(self.folder(call)) + path.removeprefix(root)
+        return ""
 
     def from_root(self, name: str) -> str:
         """With the project for an unknown start, as in `$(git rev-parse --show-toplevel)/a/b`."""

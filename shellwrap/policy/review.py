@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from shellwrap.config.settings import REPOSITORY_FILE, Config, layer_at
 from shellwrap.errors import ShellwrapError
-from shellwrap.policy import kernel, secrets, walks
+from shellwrap.policy import kernel, walks
 from shellwrap.policy.check import SKIP_ADVICE
+from shellwrap.policy.index import Index
 from shellwrap.policy.patterns import Pattern, within
 from shellwrap.policy.rules import Rules
 
@@ -25,7 +26,7 @@ def problems(config: Config, cwd: str) -> Iterator[str]:
         for _, entries in walks.folders_under(rules.project):
             paths += [entry.path for entry in entries]
     except walks.TooManyFiles:
-        if not secrets.index(rules, config.is_cached)[1]:
+        if not Index(rules, config.is_cached).is_whole:
             limit = f"{walks.MAX_DEEP_NAMES:,}"
             yield f"the project has over {limit} files, so programs are refused. {SKIP_ADVICE}"
         return

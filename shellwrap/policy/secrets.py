@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 
 from shellwrap.config.settings import ancestors
 from shellwrap.policy import defaults, files, values
+from shellwrap.policy.index import Index, fingerprint
 from shellwrap.policy.patterns import within
 from shellwrap.policy.rules import MAX_IN_FOLDER, Rules
 from shellwrap.policy.values import Secret
@@ -27,13 +27,12 @@ MAX_SOURCE = 1024**2  # bytes read of each denied file
 # command reads only the small ones, up to a total.
 SMALL, SMALL_TOTAL = 8 * 1024, 64 * 1024  # bytes
 MAX_LISTED = 64 * 1024  # bytes of a folder's own size; a larger one is not listed on each command
-INDEX_LIFE, DEEP_INDEX_LIFE = 60, 600  # seconds
 
 
 def near(cwd: str, config: Config, save: bool = False) -> list[Secret]:
     """The secrets that any command run in `cwd` could print."""
     rules = Rules(config, cwd)
-    found = read(sources(rules, index(rules, save)[0], save), rules.cwd, save)
+    found = read(sources(rules, Index(rules, save).paths, save), rules.cwd, save)
     return [s for secrets in found.values() for s in secrets] + values.in_environment(os.environ)
 
 
@@ -97,13 +96,6 @@ def at_home(rules: Rules) -> list[str]:
     return paths
 
 
-def reflog(rules: Rules) -> str:
-    """A file that git changes once a pull, a merge or a checkout has brought its files."""
-    dot_git = f"{rules.checkout(rules.project)[0] or rules.project}/.git"
-    link = os.fsdecode(files.start(dot_git, files.MAX_NAME)).removeprefix("gitdir: ").strip()
-    return os.path.join(os.path.dirname(dot_git), link or dot_git, "logs/HEAD")
-
-
 def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> Stamps:
     """Those that are denied and worth reading. The answer is cached, since it takes pathspec."""
     stamps = stamps_of(dict.fromkeys(paths))
@@ -126,34 +118,10 @@ def denied(rules: Rules, paths: list[str], slot: str, save: bool) -> Stamps:
     return {path: stamps[path] for path in kept}
 
 
-def fingerprint(rules: Rules) -> object:
-    lists = [(layer.path, layer.section("read").get("deny")) for layer in rules.config.layers]
-    return lists, rules.project, rules.home, defaults.DENY
-
-
-def listed(rules: Rules, folder: str) -> list[str]:
-    """Outside the project, and in a huge folder, only the usual names are tried."""
+def listed(rules: Rules, folder: str, is_at_hand: bool = False) -> list[str]:
+    """In a huge folder, and in one outside the project that is not at hand, only the usual names
+    are tried."""
     status = files.status(folder)
-    if status and status.st_size <= MAX_LISTED and within(folder, rules.project):
+    if status and status.st_size <= MAX_LISTED and (is_at_hand or within(folder, rules.project)):
         return rules.suspects(folder, files.names_in(folder))
     return [os.path.join(folder, name) for name in (".env", ".env.local", ".envrc")]
-
-
-def index(rules: Rules, save: bool, fresh: bool = False) -> tuple[list[str], bool]:
-    """The settings and the files that may be denied in the project, and whether those are all.
-    Dependencies, build output and a huge project's deep folders are walked less often."""
-
-    def walked(is_deep: bool, fresh: bool, *key: object) -> tuple[list[str], bool]:
-        def walk() -> tuple[list[str], bool]:
-            from shellwrap.policy.walks import suspects_in  # noqa: PLC0415 - seldom needed
-
-            return suspects_in(rules, is_deep)
-
-        slot = f"suspects {is_deep} {rules.project}"
-        return walk() if fresh else cached(slot, (fingerprint(rules), key), walk, save=save)
-
-    status, now, moved = files.status(rules.project), time.time(), stamps_of([reflog(rules)])
-    near, is_whole = walked(False, fresh, now // INDEX_LIFE, status and status.st_mtime_ns, moved)
-    skips = [layer.section("read").get("skip") for layer in rules.config.layers]
-    deep, is_all = walked(True, fresh and not is_whole, now // DEEP_INDEX_LIFE, skips)
-    return list(dict.fromkeys(near + deep)), is_whole or is_all

@@ -7,9 +7,10 @@ from __future__ import annotations
 import os
 
 from shellwrap.config.settings import REPOSITORY_FILE
-from shellwrap.policy import files, secrets
+from shellwrap.policy import defaults, files
+from shellwrap.policy.index import Index
 from shellwrap.policy.rules import Rules
-from shellwrap.shell.programs import GREPS, LOOKERS, PRINTERS, SOMETIMES
+from shellwrap.shell.programs import BRINGERS, GREPS, INTERPRETERS, LOOKERS, PRINTERS, SOMETIMES
 from shellwrap.shell.words import (
     has_wildcard,
     simple_commands,
@@ -27,6 +28,7 @@ MAX_FOLDERS = 8  # besides the working directory
 MAX_WORDS = 2_000  # looked up on disk
 READERS = PRINTERS | SOMETIMES | {"find", "for", "ls"}  # words after which operands may be read
 RUNNERS = ("bash", "sh", "zsh", "dash", "ksh", "eval")  # that take quoted text as a command
+ADDERS = BRINGERS | {"pull", "clone", "worktree", "submodule", "apply", "am", "mv"}  # of git
 CUTTERS = frozenset(["cut", "awk", "sed"])
 NAME_LOSERS = CUTTERS | {"uniq", "nl", "cat", "--no-filename", "--json", "--heading", "--pretty"}
 PATH_MARKS = str.maketrans("=:,@", "    ")
@@ -53,7 +55,7 @@ class Survey:
         if self.rules.on_disk:
             self.look_up(command, path)
         self.suspects = [path for path in self.files if self.is_suspect(path)]
-        self.indexed: tuple[list[str], bool] | None = None
+        self.indexed: Index | None = None
         self.old_secrets: list[Secret] = []  # from git's history, once the check has looked
         self.confinement: Confinement | None = None  # likewise
         self.feeds_program = False  # which must get no mask, though it loses forbidden lines
@@ -92,14 +94,16 @@ class Survey:
         steps = [self.words] if self.steps is None else self.steps
         return [step for step in steps if any(it.rpartition("/")[2] == "git" for it in step)]
 
-    def index(self) -> tuple[list[str], bool]:
-        """The project's files that may be denied, and whether those are all."""
-        self.indexed = self.indexed or secrets.index(self.rules, self.rules.config.is_cached)
+    def index(self) -> Index:
+        self.indexed = self.indexed or Index(self.rules, self.rules.config.is_cached)
         return self.indexed
+
+    def may_add_files(self) -> bool:
+        return not self.only_reads or any(ADDERS.intersection(it) for it in self.git_steps())
 
     def has_users_rules(self) -> bool:
         """Whether allow or deny is set here, or may be in a folder below."""
-        for path in self.index()[0]:
+        for path in self.index().paths:
             if path.endswith(REPOSITORY_FILE):
                 self.rules.visit(path)
         return self.rules.is_set
@@ -109,12 +113,23 @@ class Survey:
         return set(" ".join(self.words).translate(NAME_MARKS).split())
 
     def sourced(self) -> list[str]:
-        """The files, denied ones aside, that it may read into the shell."""
+        """The files, denied ones aside, that it may read into the shell, or that a shell does."""
         pairs = zip(self.words, self.words[1:], strict=False)
         names = [with_home(word) for before, word in pairs if before in ("source", ".")]
         paths = [os.path.join(folder, name) for name in names for folder in self.folders]
         paths = [path for path in paths if path in self.files and path not in self.suspects]
+        paths += [path for path in self.files if os.path.basename(path) in defaults.START_UP]
         return [path for path in paths if not path.endswith("/activate")]
+
+    def scripts(self) -> list[str]:
+        """The files that it may run as such."""
+        starters = (*RUNNERS, *INTERPRETERS, "source", ".")
+        steps = [self.words] if self.steps is None else self.steps
+        names = [step[step[0].rpartition("/")[2] in starters :][:1] for step in steps if step]
+        paths = [
+            os.path.join(at, it[0].removeprefix("./")) for it in names if it for at in self.folders
+        ]
+        return [path for path in paths if path in self.files]
 
     def sweeps_namelessly(self) -> bool:
         """Whether the command may print many files without saying whose each line is."""

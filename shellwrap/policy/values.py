@@ -92,6 +92,7 @@ PLACEHOLDERS = (
 PRETEND_WORDS = frozenset(["dev", "dummy", "example", "fake", "local", "placeholder", "test"])
 PLACEHOLDER_STARTS = ("your-", "your_", "your ", "change-me", "change_me", "replace-", "replace_")
 MADE_UP_PARTS = ("xxxxxx", "1234567", "abcdefg", "0000000000", "example")
+KEY_NAMES = ("id_rsa", "id_ed25519", "id_ecdsa")
 FILE_ENDINGS = (".json", ".pem", ".key", ".p12", ".txt", ".yml", ".yaml", ".csv", ".pub", ".sh")
 # A variable's value with one of these may hold a secret, whatever its key.
 HINTS = ("://", "@tcp(", "@unix(", "password", "pwd=", "private key")
@@ -100,6 +101,7 @@ RANDOM_ENDINGS = (
     "COOKIE",
     "COOKIES",
     "DSN",
+    "HEADERS",
     "_SESSION",
 )  # of a variable whose random parts are secret
 SYMBOLS = frozenset("!@#$%^&*+=?~")
@@ -194,7 +196,11 @@ def is_path(value: str) -> bool:
     top, slash, _ = value[1:].partition("/")
     is_absolute = value[:1] == "/" and top.isalpha() and top[1:].islower()
     is_absolute &= bool(slash) or len(top) < MIN_STRONG
-    return is_absolute or value.startswith(("./", "../", "~/")) or value.endswith(FILE_ENDINGS)
+    return (
+        is_absolute
+        or value.startswith(("./", "../", "~/", *KEY_NAMES))
+        or value.endswith(FILE_ENDINGS)
+    )
 
 
 def is_made_up(value: str) -> bool:
@@ -265,7 +271,7 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     if last_of(words) in ("auth", "id") and is_identifier(value):  # DB_AUTH=scram-sha-256
         return WEAK
     mixes = any(map(str.isalpha, value)) and any(c.isdigit() or c in SYMBOLS for c in value)
-    is_phrase = is_password(words) and len(value) >= MIN_PHRASE
+    is_phrase = is_password(words) and len(value) + value.count(" ") >= MIN_PHRASE
     return STRONG if (mixes and len(value) >= MIN_STRONG) or is_phrase else WEAK
 
 
@@ -390,9 +396,8 @@ def may_be_key(key: str, value: str) -> bool:
     parts = value.rstrip("=").replace("+", "/").translate(KEY_MARKS).split()
     if " " in value or not all(map(str.isalnum, parts)) or is_path(value) or names_id(key):
         return False
-    small, capitals = sum(map(str.islower, value)), sum(map(str.isupper, value))
-    is_name = 0 < 2 * capitals < small or max(map(len, parts), default=0) < MIN_RANDOM
-    return not is_name and looks_random(value)
+    is_words = max(map(len, parts), default=0) < MIN_RANDOM
+    return not (is_words or is_name(value)) and looks_random(value)
 
 
 def looks_like_key(key: str, value: str) -> bool:
@@ -400,16 +405,32 @@ def looks_like_key(key: str, value: str) -> bool:
     if len(value) not in KEY_LENGTHS or not value.replace("-", "").replace("_", "").isalnum():
         return False
     longest = max(value.translate(KEY_MARKS).split(), key=len)
-    small, capitals = sum(map(str.islower, longest)), sum(map(str.isupper, longest))
-    return 0 < small <= 2 * capitals and not names_id(key) and looks_random(value)
+    is_mixed = longest not in (longest.lower(), longest.upper())
+    return is_mixed and not (is_name(longest) or names_id(key)) and looks_random(value)
+
+
+def ends_in_key(key: str, url: str) -> bool:
+    """As some providers' endpoints do: `https://host/v2/KEY`."""
+    last = url.rstrip("/").rpartition("/")[2] if url.startswith(("http", "wss:")) else ""
+    is_long = len(last) >= MIN_SURE and len(last) not in ID_LENGTHS
+    return is_long and ID_WORDS.isdisjoint(words_of(key)) and may_be_key("", last)
+
+
+def is_name(text: str) -> bool:
+    """In CamelCase, capitals are few and no small letter follows a digit."""
+    small, capitals = sum(map(str.islower, text)), sum(map(str.isupper, text))
+    return 0 < 2 * capitals < small and b"0a" not in text.encode(errors="replace").translate(
+        CLASSES
+    )
 
 
 def in_environment(variables: Mapping[str, str]) -> list[Secret]:
     """Many a variable holds a hash or an id, so a random look is not enough for a secret."""
     found = []
     for key, value in variables.items():
-        by_look, mentions = key.endswith(RANDOM_ENDINGS), value.lower().__contains__
-        by_look |= looks_like_key(key, value)
+        kind = key.rpartition("_")[0] if key[-1:].islower() else key  # as in OP_SESSION_acme
+        by_look, mentions = kind.endswith(RANDOM_ENDINGS), value.lower().__contains__
+        by_look |= looks_like_key(key, value) or ends_in_key(key, value)
         if by_look or names_secret(key) or any(map(mentions, HINTS)):
             found += in_setting(key, value, by_look=by_look)
         elif "@" in value and "/" in value:
@@ -431,6 +452,16 @@ def as_secrets(given: Iterable[str]) -> list[Secret]:
         else:
             found += [Secret(line) for line in it.splitlines() if line.strip()]
     return found
+
+
+def encoded(secrets: list[Secret]) -> list[Secret]:
+    """In base64, as a tool prints a file that it is given to make a Kubernetes secret of."""
+    if not secrets:
+        return []
+    from binascii import b2a_base64  # noqa: PLC0415 - seldom needed
+
+    texts = ((b2a_base64(it.encode(errors="replace"), newline=False), it) for it in secrets)
+    return [Secret(text.decode(), it.key) for text, it in texts if len(text) >= MIN_STRONG]
 
 
 def as_strong(secrets: Iterable[str]) -> list[str]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_NAMES = 500_000  # that one walk looks at
 MAX_DEEP_NAMES = 5_000_000  # the same, for the seldom walk of all of a project
+MAX_NEW_NAMES = 20_000  # the same, for what is new in one folder
 UNINDEXED = frozenset(name[:-1] for name in defaults.SKIP if name.endswith("/"))
 UNINDEXED -= defaults.BUILD_FOLDERS
 # git and rg can't work without these.
@@ -46,11 +47,11 @@ def folders_under(
             raise TooManyFiles
 
 
-def suspects_in(rules: Rules, is_deep: bool) -> tuple[list[str], bool]:
-    """The project's settings and files that may be denied, and whether those are all. Only the
-    deep walk heeds the settings' `skip`, so that a repository can't hide the user's secrets."""
+def suspects_in(rules: Rules, is_deep: bool) -> tuple[list[str], bool, list[str]]:
+    """The project's settings and files that may be denied, whether those are all, and its folders.
+    Only the deep walk heeds the settings' `skip`, so that a repository can't hide secrets."""
     if within(rules.home, rules.project):  # no project, and macOS would ask for access to Documents
-        return [], True
+        return [], True, []
     layers = rules.config.layers if is_deep else []
     skips = [pattern for layer in layers for pattern in rules.patterns(layer, "skip")]
 
@@ -58,18 +59,40 @@ def suspects_in(rules: Rules, is_deep: bool) -> tuple[list[str], bool]:
         rule = decisive(skips, f"{entry.path}/") if skips else None
         return (rule and not rule.lifts) if is_deep else is_remote(entry.path, rules)
 
-    found: list[str] = []
+    found, folders = [], []
     try:
         for folder, entries in folders_under(rules.project, is_left_out, MAX_DEEP_NAMES * is_deep):
-            names = [entry.name for entry in entries]
-            if not (is_deep and is_remote(folder, rules)):
-                found += [os.path.join(folder, REPOSITORY_FILE)] * (REPOSITORY_FILE in names)
-                found += rules.suspects(folder, names)
-            elif rules.mentioned("/".join([folder, *names])):
-                found += [it for it in rules.suspects(folder, names) if is_source(it, rules)]
+            found += suspects_of(folder, entries, rules)
+            folders.append(folder)
     except TooManyFiles:
-        return found, False
-    return found, True
+        return found, False, folders
+    return found, True, folders
+
+
+def suspects_since(rules: Rules, changed: list[str], watched: set[str], since: int) -> list[str]:
+    """The same for changed folders, and for those within them that are new."""
+
+    def is_left_out(entry: os.DirEntry[str]) -> bool:
+        is_old = os.path.dirname(entry.path) in watched and not files.has_changed(entry.path, since)
+        return entry.path in watched or is_old or is_remote(entry.path, rules)
+
+    found = []
+    for root in changed:
+        try:
+            for folder, entries in folders_under(root, is_left_out, MAX_NEW_NAMES):
+                found += suspects_of(folder, entries, rules)
+        except TooManyFiles:
+            continue
+    return found
+
+
+def suspects_of(folder: str, entries: list[os.DirEntry[str]], rules: Rules) -> list[str]:
+    names = [entry.name for entry in entries]
+    if not is_remote(folder, rules):
+        settings = [os.path.join(folder, REPOSITORY_FILE)] * (REPOSITORY_FILE in names)
+        return settings + rules.suspects(folder, names)
+    is_near = rules.mentioned("/".join([folder, *names]))
+    return [it for it in rules.suspects(folder, names) if is_source(it, rules)] if is_near else []
 
 
 def is_remote(folder: str, rules: Rules) -> bool:

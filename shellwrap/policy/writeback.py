@@ -16,9 +16,11 @@ from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.parse import parse_exactly
 from shellwrap.shell.programs import COPIERS, LOOKERS
+from shellwrap.shell.words import words
 
 MASK = re.compile(r"\\?\[masked(?:\\?\]|: [\w.-]+)")
 MAX_FILE = 16 * 1024**2  # bytes that are searched; a larger file is taken to hold a secret
+MAX_SCRIPT = 256 * 1024  # bytes
 MASKING = {"read", "recall", "shape"}  # our commands that may mask wherever their output goes
 WRITE_NO_TEXT = ("mkdir", "chmod", "touch", "gh", "sleep")
 
@@ -52,7 +54,18 @@ def holds_secret(path: str, data: bytes, rules: Rules, given: Iterable[str]) -> 
 def of_command(found: Survey, given: Iterable[str]) -> str:
     texts = [found.command, *(os.fsdecode(files.start(it, MAX_FILE)) for it in copied(found))]
     text = refusal("\n".join(texts), written(found), found.rules, given)
+    text = text or next(filter(None, (of_script(it, found, given) for it in found.scripts())), "")
     return text or refusal("[masked]", written_with_our_output(found), found.rules, given)
+
+
+def of_script(path: str, found: Survey, given: Iterable[str]) -> str:
+    """It may write any file that it spells, if that has the key which a mask of it names."""
+    text = os.fsdecode(files.start(path, MAX_SCRIPT))
+    keys = {os.fsencode(mask.rpartition(" ")[2]) for mask in MASK.findall(text)}
+    spelt = {*words(text.replace(",", " ").replace("=", " "))} if keys else ()
+    paths = [os.path.join(found.folders[0], word) for word in sorted(spelt)]
+    paths = [it for it in paths if any(map(files.start(it, MAX_SCRIPT).__contains__, keys))]
+    return refusal(text, paths, found.rules, given)
 
 
 def written_with_our_output(found: Survey) -> list[str]:

@@ -51,6 +51,18 @@ def test_other_commands_run(work, command):
     assert work.run(command)[0] == 0
 
 
+@pytest.mark.parametrize("command", ["sh fix", "cd . && ./fix", ". ./fix"])
+def test_nor_does_a_script_that_was_written_earlier(work, project, command):
+    work.write("fix", f"cat > .env <<END\nKEY={MASK}\nEND\n")
+    assert work.run(command)[0] == 126 and SECRET in (project / ".env").read_text()
+
+
+@pytest.mark.parametrize("text", [f"echo '{MASK}' > notes.md", "grep -c '[masked: OTHER]' .env"])
+def test_a_script_whose_mask_stands_for_nothing_in_its_files_runs(work, text):
+    work.write("fix", text)
+    assert work.run("sh fix")[0] == 0
+
+
 def hook(client, event, tool, given, response=None):
     message = {"cwd": os.getcwd(), "tool_name": tool, "tool_input": given}
     data = json.dumps(message | {"tool_response": response}).encode()

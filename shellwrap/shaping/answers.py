@@ -18,7 +18,8 @@ ALARMS = (Mark.TROUBLE, Mark.ERROR, Mark.WARNING)
 SENTENCE = lazy.pattern(r"(?:[^\W\d_]+[,.:;]? ){9}")
 RULED = lazy.pattern(r"([=#*-])\1.*\w|.*:$")
 COUNTER = lazy.pattern(r"\d{1,15}")
-MOST_ODD, MOST_ALARMS = 6, 8  # rows
+MOST_ODD, MOST_ALARMS, MOST_HEAVY = 6, 8, 8  # rows
+MOST_MEASURES = 4  # columns
 BESIDE_PEAK = 2  # rows
 FEWEST_RANKS = 6
 MOST_PARTS = 12
@@ -88,6 +89,7 @@ def select(rows: list[Row], job: Job, budget: int) -> None:
     picker.take_scattered(named_in(job.profiles.command, worded), Why.RARE)
     if not order:
         picker.take_scattered([kind[0] for kind in crowds], Why.KIND)
+        picker.take_scattered(heaviest(worded), Why.RARE)
     if job.failed or not order:
         alarms = {templates.skeleton(it.sample): it for it in worded[::-1] if it.mark in ALARMS}
         picker.take_scattered(list(alarms.values())[-MOST_ALARMS:], Why.RARE)
@@ -234,6 +236,21 @@ def peaks(crowd: list[Row]) -> Iterator[Row]:
     places = [column.index(pick(column)) for column in columns[:4] for pick in (min, max)]
     for at in places + [len(crowd) * n // 4 for n in (1, 2, 3)] if len(columns) > 1 else ():
         yield from crowd[max(at - BESIDE_PEAK, 0) : at + BESIDE_PEAK + 1]
+
+
+def heaviest(rows: list[Row]) -> list[Row]:
+    """Of measurements in no order, the few rows that make up most of a column."""
+    measured = {row: found for row in rows if len(found := DECIMAL.findall(row.body)) > 1}
+    heavy: list[list[Row]] = []
+    for column in [*zip(*measured.values(), strict=False)][:MOST_MEASURES]:
+        amounts = dict(zip(measured, map(float, column), strict=True))
+        top = sorted(amounts, key=amounts.__getitem__, reverse=True)[:MOST_HEAVY]
+        if len(amounts) > 2 * MOST_HEAVY and 2 * sum(map(amounts.__getitem__, top)) > sum(
+            amounts.values()
+        ):
+            heavy.append(top)
+    opened = {row: below for row, below in pairwise(rows) if row.body.endswith(("(", "[", "{"))}
+    return [it for row in in_turn(heavy) for it in (row, opened.get(row)) if it]
 
 
 def headings_of(rows: list[Row], at: int) -> Iterator[Row]:

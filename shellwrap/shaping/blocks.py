@@ -187,7 +187,8 @@ def frames_of(rows: list[Row], message: list[Row], forms: Forms) -> list[Row]:
     placed = [row for row in rows if row.mark is Mark.FRAME or is_place(row, forms)]
     if len(placed) > 1 and message:
         at = message[0].line.number
-        is_inside_last = placed[0].line.number < at and placed[0] is not rows[0]
+        is_traced = any(forms["trace"](row.body) for row in rows[1:REACH])
+        is_inside_last = placed[0].line.number < at and (placed[0] is not rows[0] or is_traced)
         placed = placed[::-1] if is_inside_last else placed
     places = {found[0]: row for row in placed[::-1] if (found := PLACE.search(row.body))}
     return [row for row in placed if row in places.values()] if len(places) < 200 else placed

@@ -12,7 +12,8 @@ Finder = Callable[[str], "re.Match[str] | None"]
 
 JSON_STARTS = ("{", "[", '{"', "[{", '["', "[[")
 PLACE = lazy.pattern(
-    r"(?<![\w./@~+-])([\w./@~+-]*[\w-]\.[a-zA-Z]\w{0,9}|[\w./-]*[A-Z][a-z]+file)"
+    r"(?<![\w./@~+-])([\w./@~+-]*[\w-]\.[a-zA-Z]\w{0,9}|[\w./-]*[A-Z][a-z]+file"
+    r"|[\w./-]*/[\w-]+(?= line ))"
     r"(?::\[?|\((?=\d+(?:,\d+)?\))|\"?,? line )(\d+)(?:[:,]\d+)?"
 )
 # These are matched in lower case. A word inside a name or a path, as in test_error.py, is none.

@@ -76,7 +76,7 @@ def select_with_evidence(
 ) -> None:
     from shellwrap.shaping import blocks, evidence, passages, recaps, stanzas, tallies  # noqa: PLC0415
 
-    ends = stanzas.mark_leads(rows) if failed else {}
+    ends = stanzas.mark_leads(rows, job.profiles.forms()) if failed else {}
     found = blocks.find_blocks(rows, job.profiles.forms(), ends)
     for row in (row for block in found for row in block.excerpt + block.rows):
         if row.line.reason not in ROUTINE:

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from shellwrap import lazy
 from shellwrap.shaping import weights
-from shellwrap.shaping.forms import PLACE
+from shellwrap.shaping.forms import PLACE, Forms
 from shellwrap.shaping.marks import Mark
 from shellwrap.shaping.rows import Row
 from shellwrap.shaping.titles import ENDS_A_TEST, cleaned
@@ -18,9 +18,9 @@ NUMBERED = lazy.pattern(r"[A-Z][a-z]+ #?\d+\b")
 LONGEST = 40  # lines
 
 
-def mark_leads(rows: list[Row]) -> dict[int, int]:
+def mark_leads(rows: list[Row], forms: Forms) -> dict[int, int]:
     """Returns where each such paragraph ends, by its start. One that holds an error is a failed
-    test, and one that only names a place is a remark on it."""
+    test, and one that only names a place, or a linter's rule, is a remark on it."""
     if comparisons := mark_numbered_comparisons(rows):
         return comparisons
     spans, at = [], 0
@@ -38,6 +38,7 @@ def mark_leads(rows: list[Row]) -> dict[int, int]:
             continue
         if any(PLACE.search(row.body) for row in stanza):
             has_failed = any(row.mark in FAILURES for row in stanza[1:])
+            has_failed = has_failed and not any(forms["rule"](row.body) for row in stanza[1:])
             lead.mark, lead.name = Mark.TITLE if has_failed else Mark.REMARK, name_of(lead)
             ends[last := start] = end
         elif last is not None and start - ends[last] < 3:  # such as a suggested fix

@@ -33,7 +33,7 @@ def reading(example, parts):
     forms = active.forms()
     titles.settle(rows, forms)
     routine.mark_passing_groups(rows, forms)
-    found = blocks.find_blocks(rows, forms, stanzas.mark_leads(rows))
+    found = blocks.find_blocks(rows, forms, stanzas.mark_leads(rows, forms))
     flags = [(bool(forms["keep"](it.body)), bool(forms["logged"](it.line.text))) for it in rows]
     return (
         [(row.body, row.mark, row.name) for row in rows],

@@ -87,6 +87,37 @@ def test_a_long_series_keeps_its_best_value():
     assert not lacks(shape(rows), [rows[0], rows[92], rows[-1]])
 
 
+def test_a_long_profile_in_source_order_keeps_its_hottest_rows():
+    rolls = random.Random(1)
+    words = ["total", "if", "rate(zone)", "for", "item", "=", "return", "cart", "+", "not", "tax"]
+    rows = [
+        f"{n:5} {rolls.uniform(0, 9):9.1f} {rolls.uniform(0, 0.2):5.1f}  "
+        + " ".join(rolls.choices(words, k=rolls.randint(2, 7)))
+        for n in range(400)
+    ]
+    rows[170:172] = ["  170   63301.1  48.8  prices = [", "  171       0.3   0.0  lookup(sku)"]
+    rows[260] = "  260   28913.4  22.3  rows = fetch(depot)"
+    shown = shape(rows)
+    assert len(shown) < 8_000 and not lacks(shown, ["63301.1", "lookup(sku)", "fetch(depot)"])
+
+
+def test_a_traceback_under_a_title_with_a_place_shows_its_innermost_frame():
+    def scenario(n, body):
+        return [f"  Scenario: case {n}  # features/fee.feature:{n}", *body, ""]
+
+    step = "    When it leaves  # features/steps/fee.py:10"
+    wrong = [scenario(n, [step, f"      ASSERT FAILED: {WORDS[n]} is {n * 7}"]) for n in range(9)]
+    trace = [
+        *(step, "      Traceback (most recent call last):"),
+        *('        File "features/steps/fee.py", line 12, in leaves', "          fee(kind)"),
+        *('        File "shop/tariff.py", line 9, in fee', "          return RATES[kind]"),
+        "      KeyError: 'motorcycle'",
+    ]
+    crashed = [scenario(n, trace) for n in range(20, 30)]
+    lines = [line for part in wrong + crashed for line in part]
+    assert 'tariff.py", line 9' in shape([*lines, "0 scenarios passed, 19 failed"], "behave", 1)
+
+
 def test_a_long_list_of_ids_names_each_group():
     ids = [f"tests/test_{word}.py::Test::test_{name}" for word in WORDS for name in NAMES[:40]]
     assert not lacks(shape(ids), [f"test_{word}.py" for word in WORDS])

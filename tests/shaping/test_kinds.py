@@ -89,11 +89,11 @@ def test_a_long_series_keeps_its_best_value():
 
 def test_a_long_profile_in_source_order_keeps_its_hottest_rows():
     rolls = random.Random(1)
-    words = ["total", "if", "rate(zone)", "for", "item", "=", "return", "cart", "+", "not", "tax"]
+    times = [f"{rolls.uniform(0, 9):9.1f} {rolls.uniform(0, 0.2):5.1f}" for _ in range(400)]
     rows = [
-        f"{n:5} {rolls.uniform(0, 9):9.1f} {rolls.uniform(0, 0.2):5.1f}  "
-        + " ".join(rolls.choices(words, k=rolls.randint(2, 7)))
+        f"{n:5} {times[n] * (n % 2):15}  " + " ".join(name.replace("_", "") for name in names)
         for n in range(400)
+        if (names := rolls.sample(NAMES, rolls.randint(1, 3)))
     ]
     rows[170:172] = ["  170   63301.1  48.8  prices = [", "  171       0.3   0.0  lookup(sku)"]
     rows[260] = "  260   28913.4  22.3  rows = fetch(depot)"

@@ -97,7 +97,12 @@ def execute_raw(argv: Sequence[str], request: Request, *, timeout: float | None 
     request.is_rendered = True  # nothing but a mask changes its bytes
     survey, is_stored = check.survey_of(request), is_put_away(request.reader)
     if refusal := check.refusal(request, survey, is_stored):
-        return give(refusal, request, survey, write_stderr)
+        from shellwrap.runner.filters import leads_to_file
+
+        # A pipeline goes on after a refusal, and would store nothing in the file's place.
+        is_stored = leads_to_file(request.reader, through_any=True)
+        if not is_stored or (refusal := check.refusal(request, survey, is_stored)):
+            return give(refusal, request, survey, write_stderr)
     streams, copies = (
         ((), None) if environment.is_nested() else guarded(argv, request.reader, survey)
     )

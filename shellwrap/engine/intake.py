@@ -29,6 +29,7 @@ class Intake:
     def feed(self, data: bytes) -> bytes:
         if self.start is not None:
             self.start += data
+            self.guard.refresh()  # a file that it tells of may be gone once this is released
             return self.release() if len(self.start) >= SNIFF else b""
         if self.is_verbatim:
             return self.guard.feed(data)

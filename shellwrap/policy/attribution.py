@@ -31,14 +31,17 @@ def paths_in_header(line: bytes) -> list[bytes]:
 class Attribution:
     """A line's start passes at once, and its rest is stopped as soon as it is seen to be hidden."""
 
-    def __init__(self, survey: Survey, is_asked: bool) -> None:
-        """Unless a search or diff `is_asked` for, only what surely is one is taken for it."""
-        self.is_asked = is_asked
+    def __init__(self, survey: Survey, is_asked: bool, started: int) -> None:
+        """Unless a search or diff `is_asked` for, only a file that exists can have a diff.
+        The command has `started` at that time, in nanoseconds."""
+        self.is_asked, self.started = is_asked, started
         self.survey = survey
         self.rules = survey.rules
         self.searches = survey.searches or (self.rules.is_set and self.rules.on_disk)
-        self.texts: dict[str, set[bytes]] = {}
-        self.at_revision = "git" in survey.programs and "grep" in survey.programs
+        self.has_only_hits = survey.searches and survey.only_reads and "echo" not in survey.programs
+        self.texts: dict[str, bytes] = {}
+        self.checked: Verdict | None = None  # the file that the line above has spoken of
+        self.at_revision = any("grep" in step for step in survey.git_steps())
         self.every_line = survey.may_print_any_path()
         self.verdicts: dict[tuple[bytes, bool], Verdict | None] = {}
         self.section: HiddenDiff | None = None  # the diff of a forbidden file that we are in
@@ -54,7 +57,7 @@ class Attribution:
         if start:
             shown.append(self.piece(data[:start]))
         block = data[start:end]
-        if self.section or self.may_hide_lines(block):
+        if self.section or self.checked or self.may_hide_lines(block):
             block = b"".join([self.judge(line + b"\n") for line in block.split(b"\n")[:-1]])
         return b"".join([*shown, block, self.piece(data[end:])])
 
@@ -97,7 +100,13 @@ class Attribution:
             if (shown := self.section.judge(line)) is not None:
                 return shown
             self.section = None
-        for path in paths_in_header(line[:HEAD]) if self.is_asked or b"diff --git " in line else ():
+        above, self.checked = self.checked, None
+        if above and line[:1] == b"+" and self.holds(above, line[1:]):  # `git diff --check`
+            return self.hide(
+                line, os.fsencode(os.path.relpath(above.path, self.rules.cwd)), 1, above
+            )
+        bare = line[4:HEAD].rstrip() if line.startswith(b"--- ") else b""  # as formatters print it
+        for path in paths_in_header(line[:HEAD]) or [bare] * bool(bare and self.locate(bare)):
             if (verdict := self.in_diff(path)) and (self.is_asked or os.path.isfile(verdict.path)):
                 from shellwrap.policy.diffs import HiddenDiff  # noqa: PLC0415 - seldom needed
 
@@ -107,14 +116,20 @@ class Attribution:
         if not (found := self.hit(line)):
             return line
         _, start, verdict = found
-        is_hit = self.survey.searches or line[start:].strip() in self.lines_of(verdict.path)
-        return self.hide(line, *found) if is_hit else line
+        if self.has_only_hits or self.at_revision or self.holds(verdict, line[start:]):
+            return self.hide(line, *found)
+        self.checked = verdict
+        return line
 
-    def lines_of(self, path: str) -> set[bytes]:
+    def holds(self, verdict: Verdict, text: bytes) -> bool:
         """A compiler also starts a line with `path:12:`, but goes on with words of its own."""
-        if path not in self.texts:
-            self.texts[path] = {*map(bytes.strip, files.start(path, MAX_TEXT).split(b"\n"))} - {b""}
-        return self.texts[path]
+        if (path := verdict.path) not in self.texts:
+            self.texts = {path: files.start(path, MAX_TEXT)}
+        known, text = self.texts[path], text.strip()
+        is_unsure = len(known) in (0, MAX_TEXT) or b"\0" in known  # or packed, or in UTF-16
+        if self.survey.searches and (is_unsure or files.has_changed(path, self.started)):
+            return True
+        return bool(text) and text in known
 
     def hit(self, line: bytes) -> tuple[bytes, int, Verdict] | None:
         """For `path:12:text` and its like: the forbidden file, and where its text starts."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from shellwrap.formats.diff import header_paths
 from shellwrap.policy import created, files
 from shellwrap.shell.programs import COPIERS
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from shellwrap.policy.survey import Survey
 
 MAX_WATCHED = 40  # folders
-MAX_COMPARED = 64 * 1024  # bytes
+MAX_COMPARED, MAX_PATCH = 64 * 1024, 4 * 1024**2  # bytes
 
 
 class Births:
@@ -34,6 +35,16 @@ class Births:
 
         return may_copy(self.survey, new)
 
+    def is_clean_patch(self, path: str) -> bool:
+        """Whether git has written it, and of files that may all be read."""
+        text, rules = files.start(path, MAX_PATCH), self.survey.rules
+        is_patch = path.endswith((".diff", ".patch")) and 0 <= files.size(path) < MAX_PATCH
+        headers = [line for line in text.split(b"\n") if line.startswith(b"diff --git ")]
+        names = [os.fsdecode(name) for line in headers for name in header_paths(line)]
+        root = rules.repository(self.survey.folders[0])
+        is_allowed = not any(rules.verdict(os.path.join(root, it)).forbidden for it in names)
+        return is_patch and is_allowed and bool(names or not text) and "git" in self.survey.programs
+
     def feed(self, data: bytes) -> bytes:
         return data
 
@@ -47,7 +58,8 @@ class Births:
         ]
         rules = self.survey.rules
         if new and (self.copies or self.may_copy(new)):
-            new = [path for path in new if rules.created().get(path) == created.UNBORN]
+            known = rules.created()
+            new = [it for it in new if known.get(it) == created.UNBORN or self.is_clean_patch(it)]
         if new:
             originals = {files.start(path, MAX_COMPARED) for path in self.forbidden} - {b""}
             new = [path for path in new if files.start(path, MAX_COMPARED) not in originals]

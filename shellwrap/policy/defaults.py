@@ -41,9 +41,8 @@ TEMPLATE_PARTS = frozenset(
     ["default", "defaults", "dist", "example", "md", "sample", "schema", "template", "tmpl", "tpl"]
 )
 # Readable, since they are mostly settings, but their secrets are masked.
-MASK_ONLY = [".envrc", ".npmrc"]
-# A shell's own, whose variables are taken as those of the environment once a command names them.
-START_UP = (".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile")
+START_UP = [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile"]
+MASK_ONLY = [".envrc", ".npmrc", *START_UP]
 
 SKIP = [
     ".git/",

@@ -36,7 +36,7 @@ AROUND_VALUE = b" \t\r\"'"
 NO_LETTERS = bytes([*range(97), *range(123, 256)])
 FILLERS = (b"", b"is", b"value", b"string")  # between a key and its value
 LOGIN_OPTIONS = ([b"-u"], [b"--user"])
-BASIC = b"n: Basic "  # the end of an Authorization header's name, and its scheme
+BASIC = b"Basic "  # as an Authorization header's value starts
 PASSWORD_KEYS = (b"password", b"passwd", b"pwd", b"secret")
 
 formats: dict[bytes, Format] = {}

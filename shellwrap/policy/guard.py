@@ -8,7 +8,6 @@ import time
 from shellwrap.policy import files, secrets, values
 from shellwrap.policy.index import Index
 from shellwrap.policy.masker import Masker
-from shellwrap.policy.news import News
 from shellwrap.policy.rules import Rules
 from shellwrap.policy.survey import MAX_FOLDERS, Survey
 from shellwrap.policy.values import NAMED, WEAK, Secret
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
 
     from shellwrap.config.settings import Config
     from shellwrap.policy.attribution import Attribution
+    from shellwrap.policy.news import News
     from shellwrap.policy.ordinary import Ordinary
 
     class Stage(Protocol):
@@ -64,7 +64,8 @@ class Guard:
         self.handed: secrets.Stamps = {}  # denied files whose lines are masked
         self.next_look = time.monotonic() + REFRESH
         self.eager_looks = EAGER_LOOKS if survey.spells_denied() else 0
-        self.news = News(survey)
+        self.started = time.time_ns()
+        self.news: News | None = None
         names_source = not survey.rules.on_disk and survey.spells_denied()
         self.teach(values.as_secrets(given), is_named=names_source)
         if survey.rules.on_disk:
@@ -108,7 +109,7 @@ class Guard:
         if is_screened and not self.attribution and self.survey.may_show_forbidden(data):
             from shellwrap.policy.attribution import Attribution  # noqa: PLC0415 - seldom needed
 
-            self.attribution = Attribution(self.survey, self.attributes)
+            self.attribution = Attribution(self.survey, self.attributes, self.started)
         elif self.attribution and not (is_screened or self.attribution.section):
             data, self.attribution = self.attribution.flush() + data, None
         return self.masked(self.attribution.feed(data) if self.attribution else data)
@@ -137,7 +138,11 @@ class Guard:
         """The command may write a denied file and then print it."""
         if not self.survey.rules.on_disk:
             return
-        now, news = time.monotonic(), self.news.paths(self.stamps)
+        if not self.news and self.survey.may_add_files():
+            from shellwrap.policy.news import News  # noqa: PLC0415 - a plain read needs none
+
+            self.news = News(self.survey, self.started)
+        now, news = time.monotonic(), self.news.paths(self.stamps) if self.news else []
         if news or self.eager_looks > 0 or now >= self.next_look:
             self.eager_looks -= 1
             self.learn(Survey(self.survey.command, self.survey.rules), news)
@@ -173,9 +178,12 @@ class Guard:
         if not found.only_reads and (named or (rules.is_set and found.files)):
             from shellwrap.policy import handed  # noqa: PLC0415 - seldom needed
 
-            stamps = secrets.stamps_of([*named, *handed.spelt_in_scripts(found)])
-            for path, _ in sorted(stamps.items() - self.handed.items()):
-                self.masker.add(handed.lines_of(path))
+            spelt = set(handed.spelt_in_scripts(found))
+            denied = [*named, *(it for it in spelt if rules.mentioned(it) and rules.denial(it))]
+            stamps = secrets.stamps_of(denied)
+            if unseen := sorted(path for path, _ in stamps.items() - self.handed.items()):
+                allowed = {it for it in spelt | {*found.files} if not rules.verdict(it).forbidden}
+                self.masker.add(handed.secrets_of(unseen, allowed))
             self.handed |= stamps
         for path in found.sourced():  # as `~/.zshrc`: not denied, but it fills the environment
             from shellwrap.policy.keyfiles import exported  # noqa: PLC0415 - seldom needed

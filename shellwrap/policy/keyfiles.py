@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellwrap.policy.defaults import START_UP
 from shellwrap.policy.files import is_dotenv
 from shellwrap.policy.masker import mask_for
 from shellwrap.policy.values import (
@@ -11,6 +12,7 @@ from shellwrap.policy.values import (
     WEAK,
     WORD_MARKS,
     Secret,
+    in_environment,
     in_setting,
     judged,
     names_secret,
@@ -101,6 +103,8 @@ def secrets_in(name: str, data: bytes) -> list[Secret]:
     text = text_of(data)
     if "\0" in text:
         return []
+    if name in START_UP:
+        return in_environment(exported(data))
     if name == ".pgpass":
         return [s for line in text.split() for s in in_setting("password", line.split(":", 4)[-1])]
     if text.lstrip().startswith(("{", "[{")):  # JSON, perhaps on one line

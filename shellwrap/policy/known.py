@@ -58,7 +58,7 @@ def decoded(data: bytes, start: int) -> tuple[int, bytes]:
     """The end of the base64 that starts here, and what it says."""
     text = data[start : start + MAX_TOKEN].translate(BASE64).partition(b" ")[0]
     try:
-        return start + len(text), binascii.a2b_base64(text)
+        return start + len(text), binascii.a2b_base64(text[: len(text) // 4 * 4])
     except binascii.Error:
         return start, b""
 

@@ -19,16 +19,17 @@ MAX_WORDS = 40  # of a command, that are tried as folders
 class News:
     """Watches the known sources, the index's folders, and those that the command may name."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, started: int) -> None:
+        """The command has `started` at that time, in nanoseconds."""
         self.survey = survey
-        self.since, self.started = time.time_ns() - TICK, time.monotonic()
+        self.since, self.started = started - TICK, time.monotonic()
         self.spent = 0.0
         self.told: secrets.Stamps = {}
 
     def paths(self, known: secrets.Stamps) -> list[str]:
         """Those that have changed since the command's start, and differ from what is `known`."""
         now, survey, rules = time.monotonic(), self.survey, self.survey.rules
-        if self.spent > ALLOWANCE + SHARE * (now - self.started) or not survey.may_add_files():
+        if self.spent > ALLOWANCE + SHARE * (now - self.started):
             return []
         index = survey.index()
         paths = [*known, *index.paths, *index.added(), *secrets.at_home(rules)]

@@ -40,6 +40,7 @@ class Reads:
         programs = {pipeline.calls[0].program for pipeline in pipelines}
         self.makes_folders = not programs <= {"cd", *PRINTERS, *ECHOES}  # else a `cd` may just fail
         self.switches = any(it.program == "git" and SWITCHES & {*it.words} for it in self.calls())
+        self.edits = any(Arguments(it).edits_in_place() for it in self.calls())
         self.feeders: dict[Call | None, list[Pipeline]] = {}
         for pipeline in pipelines:
             self.feeders.setdefault(pipeline.feeds, []).append(pipeline)
@@ -149,6 +150,8 @@ class Reads:
                 yield from [read] * (not read.path.startswith("/dev/fd/"))
             elif self.switches and self.rules.denial(self.rules.absolute(read.path)):
                 yield read
+            elif self.edits and (it := self.rules.denial(self.rules.absolute(read.path))):
+                yield from [read] * it.is_users  # such as the backup that `sed -i.bak` makes
             elif os.path.isfile(twin := self.twin(self.rules.absolute(read.path))):
                 yield Read(read.name, twin, call)
 

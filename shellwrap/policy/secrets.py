@@ -87,7 +87,7 @@ def sources(rules: Rules, walked: list[str], save: bool) -> Stamps:
 
 def at_home(rules: Rules) -> list[str]:
     """Where credentials may be."""
-    paths = []
+    paths = [f"{rules.home}/{name}" for name in defaults.START_UP]
     for pattern in defaults.CREDENTIALS:
         folder, _, name = f"{rules.home}/{pattern[2:]}".rpartition("/")
         is_exact = name and "*" not in name

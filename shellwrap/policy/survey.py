@@ -7,7 +7,7 @@ from __future__ import annotations
 import os
 
 from shellwrap.config.settings import REPOSITORY_FILE
-from shellwrap.policy import defaults, files
+from shellwrap.policy import files
 from shellwrap.policy.index import Index
 from shellwrap.policy.rules import Rules
 from shellwrap.shell.programs import BRINGERS, GREPS, INTERPRETERS, LOOKERS, PRINTERS, SOMETIMES
@@ -113,12 +113,11 @@ class Survey:
         return set(" ".join(self.words).translate(NAME_MARKS).split())
 
     def sourced(self) -> list[str]:
-        """The files, denied ones aside, that it may read into the shell, or that a shell does."""
+        """The files, denied ones aside, that it may read into the shell."""
         pairs = zip(self.words, self.words[1:], strict=False)
         names = [with_home(word) for before, word in pairs if before in ("source", ".")]
         paths = [os.path.join(folder, name) for name in names for folder in self.folders]
         paths = [path for path in paths if path in self.files and path not in self.suspects]
-        paths += [path for path in self.files if os.path.basename(path) in defaults.START_UP]
         return [path for path in paths if not path.endswith("/activate")]
 
     def scripts(self) -> list[str]:

@@ -41,13 +41,14 @@ DESCRIPTIVE_WORDS = (
     *("size", "field", "column", "policy", "format", "encoding", "rounds", "sock", "strategy"),
     *("storage", "store", "manager", "engine", "driver", "route", "page", "pattern", "regex"),
     *("required", "template", "subject", "table", "source", "location", "command", "lifetime"),
-    *("alg", "algo", "cipher", "scheme", "arn", "from"),
+    *("alg", "algo", "cipher", "scheme", "arn", "from", "encoder"),
 )
 # With one of these a key names a secret only if its value looks random: MAX_TOKENS, CACHE_KEY.
 OTHER_SENSES = frozenset(
     [
         *("max", "min", "num", "partition", "sort", "foreign", "primary", "cache", "config"),
         *("project", "routing", "storage", "use", "enable", "disable", "require", "skip"),
+        *("model", "issue", "step", "plan", "flag", "feature", "queue", "job", "idempotency"),
     ]
 )
 # These values look random, and stand in ordinary output.
@@ -62,6 +63,7 @@ ID_WORDS = frozenset(
         *("id", "ids", "uid", "uuid", "guid", "sid", "hash", "nonce", "integrity", "fingerprint"),
         *("session", "trace", "request", "run", "job", "build", "instance", "seed", "etag", "ref"),
         *("address", "public", "pubkey", "publickey", "client", "account", "folder", "sheet"),
+        "traceparent",
         *("md", "head", "base", "action", "package", "plugin", "module", "repo", "repository"),
     ]
 )
@@ -262,7 +264,10 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     if value.startswith(ENCODED_PEM):
         return KEY_LINE
     plain = value.encode(errors="replace")
-    if is_random or (len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)):
+    if "cache" in words and is_doubtful(key) and 40 in map(len, value.translate(KEY_MARKS).split()):
+        return None  # named after a commit
+    is_odd = len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)
+    if is_random or (is_odd and OTHER_SENSES.isdisjoint(words)):
         return STRONG
     if is_doubtful(key):
         leads = words[0] == "key" or not LEADING_WORDS.isdisjoint(words)
@@ -438,7 +443,7 @@ def in_environment(variables: Mapping[str, str]) -> list[Secret]:
         elif any(map(mentions, FAINT_HINTS)) and ("=" in value or " " in value or '"' in value):
             found += filter(looks_random, in_setting(key, value, by_look=False))
         elif len(value) >= MIN_UNSURE and value[0] != "/" and may_be_key(key, value):
-            is_id = len(value) in ID_LENGTHS or len(value) < MIN_SURE
+            is_id = len(value) in ID_LENGTHS or len(value) < MIN_SURE or "-" in value
             found.append(Secret(value, key, WEAK if is_id else STRONG))
     return found
 

@@ -19,6 +19,7 @@ from shellwrap.shell.programs import COPIERS, LOOKERS
 from shellwrap.shell.words import words
 
 MASK = re.compile(r"\\?\[masked(?:\\?\]|: [\w.-]+)")
+COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) .*")
 MAX_FILE = 16 * 1024**2  # bytes that are searched; a larger file is taken to hold a secret
 MAX_SCRIPT = 256 * 1024  # bytes
 MASKING = {"read", "recall", "shape"}  # our commands that may mask wherever their output goes
@@ -60,7 +61,7 @@ def of_command(found: Survey, given: Iterable[str]) -> str:
 
 def of_script(path: str, found: Survey, given: Iterable[str]) -> str:
     """It may write any file that it spells, if that has the key which a mask of it names."""
-    text = os.fsdecode(files.start(path, MAX_SCRIPT))
+    text = COMMENT.sub("", os.fsdecode(files.start(path, MAX_SCRIPT)))
     keys = {os.fsencode(mask.rpartition(" ")[2]) for mask in MASK.findall(text)}
     spelt = {*words(text.replace(",", " ").replace("=", " "))} if keys else ()
     paths = [os.path.join(found.folders[0], word) for word in sorted(spelt)]

@@ -45,14 +45,16 @@ def prints_to_agent(pid: int, reader: Reader) -> bool:
     return False
 
 
-def leads_to_file(reader: Reader) -> bool:
-    """Whether our output goes through plain filters to a file that plainly is no client's."""
+def leads_to_file(reader: Reader, through_any: bool = False) -> bool:
+    """Whether our output goes through plain filters, or any programs, to a file that plainly is
+    no client's."""
     pid = 0 if may_be_captured(reader) else next_in_pipeline()
     for _ in range(MAX_FILTERS):
-        if not (pid and is_plain(pid) and (output := open_on(pid, 1))):
+        if not (pid and (through_any or is_plain(pid)) and (output := open_on(pid, 1))):
             break
         if path := processes.path_of(1, pid):
-            return os.path.isfile(path) and not (reader.collects_in and reader.collects_in(path))
+            is_file = os.path.isfile(path) or path == os.devnull
+            return is_file and not (reader.collects_in and reader.collects_in(path))
         pid = reader_of(output)
     return False
 

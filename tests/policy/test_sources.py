@@ -3,6 +3,7 @@
 from base64 import b64encode
 
 import pytest
+from support import shell
 
 from shellwrap.config.settings import load
 from shellwrap.engine.check import guard_for
@@ -84,7 +85,7 @@ def test_a_new_worktrees_old_secrets_are_masked(work):
     assert shown == "API_KEY=[masked: API_KEY]\n"
 
 
-@pytest.mark.parametrize("command", ["cat ~/.bashrc", "grep -h KEY ~/.bashrc"])
+@pytest.mark.parametrize("command", ["cat ~/.bashrc", "grep -rh KEY ~ --include=.*rc"])
 def test_a_shells_own_file_is_readable_without_its_secrets(work, command):
     work.write("~/.bashrc", f"export API_KEY={VALUE}\nexport KEYTIMEOUT=20\n")
     assert work.run(command)[1] == "export API_KEY=[masked: API_KEY]\nexport KEYTIMEOUT=20\n"
@@ -96,6 +97,19 @@ def test_a_login_that_an_http_client_encodes_is_masked(work, password, is_masked
     line = f"> Authorization: Basic {b64encode(f'admin:{password}'.encode()).decode()}"
     work.write("job", f"echo '{line}'")
     assert work.run("sh job")[1].startswith("> Authorization: Basic [masked" if is_masked else line)
+
+
+def test_also_where_a_program_prints_the_header_as_data(work):
+    work.write(".env", f"API_KEY={VALUE}\n")
+    work.write("job", f'echo \'{{"auth": "Basic {b64encode(f"a:{VALUE}".encode()).decode()}"}}\'')
+    assert work.run("sh job")[1] == '{"auth": "Basic [masked: API_KEY]"}\n'
+
+
+def test_a_file_that_is_gone_at_the_end_was_seen_while_it_was_printed(work):
+    work.write(
+        "job", f"echo API_KEY={VALUE} > .env.test; echo using {VALUE}; sleep 1; rm .env.test"
+    )
+    assert shell("sh job").stdout.decode() == MASKED
 
 
 def test_so_are_the_values_of_a_file_that_a_tool_is_given_and_encodes(work):
@@ -125,6 +139,11 @@ RANDOM = "q1cvmlyfbdcJx3TDF8265e3MOz7hT9fq"
         ("CI_JOB_URL", f"https://ci.example.com/jobs/{RANDOM}", False),
         ("DOCS_URL", "https://example.com/how-to-set-up-the-version-2-client", False),
         ("SSH_KEY", "id_ed25519", False),
+        ("MODEL_KEY", "gpt-4o-mini-2024-07-18", False),
+        ("MODEL_KEY", RANDOM, True),
+        ("JIRA_ISSUE_KEY", "SHOP-1234", False),
+        ("CACHE_KEY", "build-9fceb02d0ae598e95dc970b74767f19372d61af8", False),
+        ("TRACEPARENT", "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01", False),
     ],
 )
 def test_variables_are_judged_by_their_values_too(work, monkeypatch, name, value, is_masked):

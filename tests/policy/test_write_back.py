@@ -57,7 +57,10 @@ def test_nor_does_a_script_that_was_written_earlier(work, project, command):
     assert work.run(command)[0] == 126 and SECRET in (project / ".env").read_text()
 
 
-@pytest.mark.parametrize("text", [f"echo '{MASK}' > notes.md", "grep -c '[masked: OTHER]' .env"])
+@pytest.mark.parametrize(
+    "text",
+    [f"echo '{MASK}' > notes.md", "grep -c '[masked: OTHER]' .env", f"true # .env shows as {MASK}"],
+)
 def test_a_script_whose_mask_stands_for_nothing_in_its_files_runs(work, text):
     work.write("fix", text)
     assert work.run("sh fix")[0] == 0
@@ -127,6 +130,15 @@ def test_a_mask_is_not_written_to_a_file_that_another_step_names(repo, command):
 def test_our_own_output_does_not_replace_a_file_with_a_secret(work, command):
     status, text = work.run(command)
     assert status == 126 and "real value would be lost" in text
+
+
+@pytest.mark.parametrize(
+    "rest", ["sed s/PORT=1/PORT=2/ > t", "sed s/PORT=1/PORT=2/ | tee t > /dev/null", "sh job > t"]
+)
+def test_an_edit_through_a_pipeline_under_the_prefix_keeps_the_file(work, project, rest):
+    work.write("job", "sed s/PORT=1/PORT=2/")
+    assert not work.bash(f"shellwrap cat .env | {rest} && mv t .env").stdout
+    assert (project / ".env").read_text() == f"KEY={SECRET}\nPORT=2\n"
 
 
 def test_a_read_into_a_file_has_the_real_bytes(work, project):

@@ -256,5 +256,5 @@ def test_a_short_command_loads_no_slow_module(arguments):
         report = subprocess.run(argv, capture_output=True, text=True, check=True).stderr
     loaded = {line.split("|")[-1].strip() for line in report.partition("| site\n")[2].splitlines()}
     assert "shellwrap.engine.execute" in loaded
-    assert sum(name.startswith("shellwrap") for name in loaded) <= 62
+    assert sum(name.startswith("shellwrap") for name in loaded) <= 63
     assert not loaded & {"re", "enum", "typing", "collections", "subprocess", "typer", "regex"}

@@ -90,9 +90,8 @@ def at_home(rules: Rules) -> list[str]:
     paths = [f"{rules.home}/{name}" for name in defaults.START_UP]
     for pattern in defaults.CREDENTIALS:
         folder, _, name = f"{rules.home}/{pattern[2:]}".rpartition("/")
-        is_exact = name and "*" not in name
-        names = [name] if is_exact else sorted(files.names_in(folder))[:MAX_IN_FOLDER]
-        paths += [f"{folder}/{it}" for it in names if name.strip("*") in it]
+        names = [name] if name and "*" not in name else sorted(files.names_in(folder))
+        paths += [f"{folder}/{it}" for it in names if name.strip("*") in it][:MAX_IN_FOLDER]
     return paths
 
 

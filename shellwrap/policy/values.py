@@ -48,9 +48,10 @@ OTHER_SENSES = frozenset(
     [
         *("max", "min", "num", "partition", "sort", "foreign", "primary", "cache", "config"),
         *("project", "routing", "storage", "use", "enable", "disable", "require", "skip"),
-        *("model", "issue", "step", "plan", "flag", "feature", "queue", "job", "idempotency"),
     ]
 )
+# Right before a final "key", these say whose label it is: MODEL_KEY, but not MODEL_API_KEY.
+LABELLED = ("model", "issue", "step", "plan", "flag", "feature", "queue", "job", "idempotency")
 # These values look random, and stand in ordinary output.
 PUBLIC_WORDS = (
     *("sha", "commit", "revision", "rev", "digest", "checksum", "version", "image", "tag"),
@@ -252,6 +253,15 @@ def is_doubtful(key: str) -> bool:
     return names_secret(key) and not (is_meant or is_password(words))
 
 
+def is_label(words: list[str], value: str) -> bool:
+    """As `MODEL_KEY=gpt-4o-mini`, or a `CACHE_KEY` that joins a name and a commit."""
+    if words[-2:] == ["cache", "key"]:
+        parts = value.translate(KEY_MARKS).split()
+        return len(parts) > 1 and 40 in map(len, parts)
+    is_named = len(words) > 1 and words[-1] == "key" and words[-2] in LABELLED
+    return is_named and not looks_random(value)
+
+
 def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     """None if it is no secret. With `by_look`, a random-looking value is one under any key."""
     if len(value) < MIN_WEAK or is_placeholder(value) or is_path(value):
@@ -264,10 +274,9 @@ def kind_of(key: str, value: str, *, by_look: bool = True) -> int | None:
     if value.startswith(ENCODED_PEM):
         return KEY_LINE
     plain = value.encode(errors="replace")
-    if "cache" in words and is_doubtful(key) and 40 in map(len, value.translate(KEY_MARKS).split()):
-        return None  # named after a commit
-    is_odd = len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)
-    if is_random or (is_odd and OTHER_SENSES.isdisjoint(words)):
+    if is_label(words, value):
+        return None
+    if is_random or (len(value) >= MIN_RANDOM and " " not in value and not is_wordy(plain)):
         return STRONG
     if is_doubtful(key):
         leads = words[0] == "key" or not LEADING_WORDS.isdisjoint(words)

@@ -122,6 +122,14 @@ def test_a_large_cut_of_an_answer_names_what_the_context_lacks():
     assert names == "[names in the cut lines: rate_for_zone]" and "shellwrap recall" in footer
 
 
+def test_those_names_have_a_limit():
+    hits = [
+        f"src/m{n // 9}.py:{n}:    rate = zone_{n}_a{n * 7919} * {'step ' * 5}" for n in range(500)
+    ]
+    *_, names, _ = Talk().run("rg -n rate", "\n".join(hits)).strip().split("\n")
+    assert names.endswith("…]") and len(names) < 3100
+
+
 def test_routine_lines_leave_no_names():
     shown = Talk().run("pytest -v", noisy())
     assert len(noisy()) - len(shown) > 8_000 and "names in the cut" not in shown

@@ -29,6 +29,13 @@ def test_a_far_file_is_a_source_on_every_route(work, project, path):
     assert masker_for(load(), str(project)).mask_text(text) == MASKED
 
 
+def test_credentials_are_found_among_many_other_files(work):
+    for n in range(50):
+        work.write(f"~/.cargo/a{n}", "")
+    work.write("~/.cargo/credentials.toml", f'API_KEY = "{VALUE}"\n')
+    assert work.run(f"echo using {VALUE}")[1] == MASKED
+
+
 def test_a_packages_settings_and_code_are_no_source(work):
     work.write("node_modules/a/env.js", f"API_KEY={VALUE}\n")
     work.write("node_modules/a/.env.example", f"API_KEY={VALUE}\n")
@@ -141,6 +148,12 @@ RANDOM = "q1cvmlyfbdcJx3TDF8265e3MOz7hT9fq"
         ("SSH_KEY", "id_ed25519", False),
         ("MODEL_KEY", "gpt-4o-mini-2024-07-18", False),
         ("MODEL_KEY", RANDOM, True),
+        ("MODEL_API_KEY", VALUE, True),
+        ("JOB_TOKEN", VALUE, True),
+        ("STORAGE_KEY", VALUE, True),
+        ("QUEUE_PASS", "hunter22", True),
+        ("BUILD_CACHE_TOKEN", "9fceb02d0ae598e95dc970b74767f19372d61af8", True),
+        ("CACHE_KEY", "9fceb02d0ae598e95dc970b74767f19372d61af8", True),
         ("JIRA_ISSUE_KEY", "SHOP-1234", False),
         ("CACHE_KEY", "build-9fceb02d0ae598e95dc970b74767f19372d61af8", False),
         ("TRACEPARENT", "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01", False),

@@ -37,13 +37,15 @@ class Births:
 
     def is_clean_patch(self, path: str) -> bool:
         """Whether git has written it, and of files that may all be read."""
+        is_patch = path.endswith((".diff", ".patch")) and "git" in self.survey.programs
+        if not (is_patch and 0 <= files.size(path) < MAX_PATCH):
+            return False
         text, rules = files.start(path, MAX_PATCH), self.survey.rules
-        is_patch = path.endswith((".diff", ".patch")) and 0 <= files.size(path) < MAX_PATCH
         headers = [line for line in text.split(b"\n") if line.startswith(b"diff --git ")]
         names = [os.fsdecode(name) for line in headers for name in header_paths(line)]
         root = rules.repository(self.survey.folders[0])
         is_allowed = not any(rules.verdict(os.path.join(root, it)).forbidden for it in names)
-        return is_patch and is_allowed and bool(names or not text) and "git" in self.survey.programs
+        return is_allowed and bool(names or not text)
 
     def feed(self, data: bytes) -> bytes:
         return data

@@ -126,15 +126,17 @@ class Finder:
             for start in range(0, ANCHOR, STRIDE)
             for number in pieces.intersection(as_numbers(self.joined, start))
         }
-        shared.update(
-            filter(text.__contains__, [*self.short, *known_formats(), PRIVATE_KEY, BASIC])
-        )
+        shared.update(filter(text.__contains__, self.whole_anchors()))
         return [(at, anchor) for anchor in shared for at in occurrences(text, anchor)]
+
+    def whole_anchors(self) -> list[bytes]:
+        """Those that are no piece of a long secret."""
+        return [*self.short, *known_formats(), PRIVATE_KEY, BASIC]
 
     def compile(self) -> Anchors:
         from shellwrap.policy.anchors import Anchors  # noqa: PLC0415 - ahocorasick_rs
 
-        anchors = {it: it for it in [*self.short, *known_formats(), PRIVATE_KEY, BASIC]}
+        anchors = {it: it for it in self.whole_anchors()}
         step = MIN_PART - ANCHOR + 1
         for text, secret in self.long.items():
             # No part that is plain words counts, and logs may be full of those.
@@ -192,8 +194,7 @@ class Finder:
         after = data[end : end + MAX_GAP].partition(b"\n")[0]
         is_path = before.endswith(b"/") or after.startswith(b"/")
         is_path |= after.startswith(b".") and after[1:2].isalpha()
-        is_joined = is_in_word(before[-1:]) and not before.endswith(b" -p")  # mysql's password
-        is_word = secret.kind == NAMED and not (is_path or is_joined)
+        is_word = secret.kind == NAMED and not (is_path or is_in_word(before[-1:]))
         is_alone = self.cuts_keys and not (before + after).strip(AROUND_VALUE)
         if not (is_word or is_alone or is_value):
             return []

@@ -7,7 +7,7 @@ import os
 from shellwrap.policy import files
 from shellwrap.policy.secrets import MAX_SOURCE
 from shellwrap.policy.values import NAMED, Secret
-from shellwrap.shell.words import words
+from shellwrap.shell.words import script_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def spelt_in_scripts(found: Survey) -> Iterator[str]:
     """The files whose paths stand in the files that the command names."""
     for script in list(found.files)[:MAX_SCRIPTS]:
         text = os.fsdecode(files.start(script, MAX_SCRIPT))
-        spelt = {it for it in words(text.replace(",", " ").replace("=", " ")) if "." in it}
+        spelt = {it for it in script_words(text) if "." in it}
         if any(map(found.rules.mentioned, spelt)):
             for folder in {found.folders[0], os.path.dirname(script)}:
                 paths = (os.path.normpath(os.path.join(folder, word)) for word in spelt)

@@ -7,6 +7,7 @@ import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from shellwrap.policy import files
 from shellwrap.policy.rules import Rules
@@ -40,7 +41,6 @@ class Reads:
         programs = {pipeline.calls[0].program for pipeline in pipelines}
         self.makes_folders = not programs <= {"cd", *PRINTERS, *ECHOES}  # else a `cd` may just fail
         self.switches = any(it.program == "git" and SWITCHES & {*it.words} for it in self.calls())
-        self.edits = any(Arguments(it).edits_in_place() for it in self.calls())
         self.feeders: dict[Call | None, list[Pipeline]] = {}
         for pipeline in pipelines:
             self.feeders.setdefault(pipeline.feeds, []).append(pipeline)
@@ -155,13 +155,27 @@ class Reads:
             elif os.path.isfile(twin := self.twin(self.rules.absolute(read.path))):
                 yield Read(read.name, twin, call)
 
-    def twin(self, path: str) -> str:
-        """For a file of a worktree that the command adds, the same file of the project."""
+    @cached_property
+    def edits(self) -> bool:
+        return any(Arguments(it).edits_in_place() for it in self.calls())
+
+    @cached_property
+    def new_worktrees(self) -> list[tuple[str, str]]:
+        """The folders that the command may add as worktrees, each with its repository."""
+        found = []
         for call in (it for it in self.calls() if it.program == "git" and "worktree" in it.words):
+            folder = self.folder(call)
             for word in call.words[call.words.index("worktree") + 2 :]:
-                root = self.rules.absolute(os.path.join(self.folder(call), resolve(word, "")))
-                if path.startswith(f"{root}/") and not os.path.exists(root):
-                    return self.rules.repository(self.folder(call)) + path.removeprefix(root)
+                root = self.rules.absolute(os.path.join(folder, resolve(word, "")))
+                if not os.path.exists(root):
+                    found.append((root, self.rules.repository(folder)))
+        return found
+
+    def twin(self, path: str) -> str:
+        """For a file of such a worktree, the same file of its repository."""
+        for root, repository in self.new_worktrees:
+            if path.startswith(f"{root}/"):
+                return repository + path.removeprefix(root)
         return ""
 
     def from_root(self, name: str) -> str:

@@ -16,7 +16,7 @@ from shellwrap.shell.calls import Call
 from shellwrap.shell.operands import Arguments
 from shellwrap.shell.parse import parse_exactly
 from shellwrap.shell.programs import COPIERS, LOOKERS
-from shellwrap.shell.words import words
+from shellwrap.shell.words import script_words
 
 MASK = re.compile(r"\\?\[masked(?:\\?\]|: [\w.-]+)")
 COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) .*")
@@ -63,7 +63,7 @@ def of_script(path: str, found: Survey, given: Iterable[str]) -> str:
     """It may write any file that it spells, if that has the key which a mask of it names."""
     text = COMMENT.sub("", os.fsdecode(files.start(path, MAX_SCRIPT)))
     keys = {os.fsencode(mask.rpartition(" ")[2]) for mask in MASK.findall(text)}
-    spelt = {*words(text.replace(",", " ").replace("=", " "))} if keys else ()
+    spelt = script_words(text) if keys else ()
     paths = [os.path.join(found.folders[0], word) for word in sorted(spelt)]
     paths = [it for it in paths if any(map(files.start(it, MAX_SCRIPT).__contains__, keys))]
     return refusal(text, paths, found.rules, given)

@@ -241,13 +241,13 @@ def peaks(crowd: list[Row]) -> Iterator[Row]:
 def heaviest(rows: list[Row]) -> list[Row]:
     """Of measurements in no order, the few rows that make up most of a column."""
     measured = {row: found for row in rows if len(found := DECIMAL.findall(row.body)) > 1}
+    if len(measured) <= 2 * MOST_HEAVY:
+        return []
     heavy: list[list[Row]] = []
     for column in [*zip(*measured.values(), strict=False)][:MOST_MEASURES]:
         amounts = dict(zip(measured, map(float, column), strict=True))
         top = sorted(amounts, key=amounts.__getitem__, reverse=True)[:MOST_HEAVY]
-        if len(amounts) > 2 * MOST_HEAVY and 2 * sum(map(amounts.__getitem__, top)) > sum(
-            amounts.values()
-        ):
+        if 2 * sum(amounts[row] for row in top) > sum(amounts.values()):
             heavy.append(top)
     opened = {row: below for row, below in pairwise(rows) if row.body.endswith(("(", "[", "{"))}
     return [it for row in in_turn(heavy) for it in (row, opened.get(row)) if it]

@@ -100,7 +100,8 @@ def logged_crowds(rows: list[Row], job: Job, is_work: bool) -> list[list[Row]]:
     """Lines of one template that say a program is at work, as opposed to rows of an answer."""
     families = defaultdict(list)
     plain = [row for row in rows if row.mark is Mark.PLAIN]
-    wanted = {row for row in plain if job.profiles.forms()["keep"](row.body)}
+    is_kept = job.profiles.forms()["keep"]
+    wanted = {row for row in plain if is_kept(row.body)}
     plain = [row for row in plain if row not in wanted]
     is_work &= len(wanted) < weights.CROWD  # or else it is a plan or a table, in many parts
     keys = {it: SETTING.sub("", it) for it in {row.sample for row in plain}}

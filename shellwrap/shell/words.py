@@ -14,6 +14,11 @@ def words(command: str) -> list[str]:
     return command.replace("\\\n", "").translate(SEPARATE).split()
 
 
+def script_words(text: str) -> set[str]:
+    """Those of a script in any language, where a path may also follow `,` or `=`."""
+    return set(words(text.replace(",", " ").replace("=", " ")))
+
+
 def without_heredocs(command: str) -> str:
     """Without the text of the heredocs whose delimiter is quoted, in which nothing is expanded."""
     kept, delimiter = [], ""

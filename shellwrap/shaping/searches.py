@@ -36,13 +36,23 @@ def find_hits(lines: list[Line], numbered_only: bool) -> list[Hit]:
     if not numbered_only and sum(map(bool, starts)) < len(lines) / 10:
         starts = [BARE.match(line.text[:600]) for line in lines]
     paths = {start[1] for start in starts if start}
-    hits = []
+    hits, root = [], root_of(lines, paths)
     for line, start in zip(lines, starts, strict=True):
-        if path := context_path(line.text, paths) or (start and start[1]):
-            hits.append(Hit(line, path, line.text[len(path) + 1 :]))
+        text = line.text.removeprefix(root)
+        if path := context_path(text, paths):
+            hits.append(Hit(line, path, text[len(path) + 1 :]))
+        elif start:
+            hits.append(Hit(line, start[1], line.text[len(start[1]) + 1 :]))
         elif line.text == "--" and hits and hits[-1].line.number == line.number - 1:
             hits.append(Hit(line, hits[-1].path, "--"))
     return hits
+
+
+def root_of(lines: list[Line], paths: set[str]) -> str:
+    """The folder before the context's paths, where a tool has made only the hits' relative."""
+    text = next((line.text[:300] for line in lines[:200] if line.text.startswith("/")), "")
+    starts = [0, *(found.end() for found in re.finditer("/", text))]
+    return next((text[:at] for at in starts if context_path(text[at:], paths)), "")
 
 
 def context_path(text: str, paths: set[str]) -> str | None:

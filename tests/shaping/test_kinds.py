@@ -156,6 +156,24 @@ def test_a_hit_comes_with_all_its_context_or_not_at_all():
     assert {len(lacks(shown, [line[9:] for line in group])) for group in groups} == {0, 4}
 
 
+def test_context_under_a_files_absolute_path_joins_its_hits():
+    lines, wanted = [], []
+    for path in "cart.py", "shop/cart.py", "/srv/other/cart.py":
+        rest = [f"{n}{':-'[n != 3]}use({name})" for n, name in enumerate(NAMES[:20], 1)]
+        whole = path if path[0] == "/" else f"/srv/app/{path}"
+        lines += [f"{path}:{it}" if ":" in it else f"{whole}-{it}" for it in rest]
+        wanted += [f"{path}:", *rest]
+    assert shape(lines, "rg -n -A17 -B2 use").splitlines() == wanted
+
+
+def test_a_spinners_frames_and_passes_from_the_middle_of_a_run_are_routine():
+    frames = [f"{'⣾⣽⣻⢿'[n % 4]} indexing {name}" for n, name in enumerate(NAMES[:80])]
+    passes = [f"(pass) prices > {name}" for name in NAMES[:80]]
+    for lines in frames, passes:
+        shown = shape([*lines[:40], "⣾ Error: no disk", *lines[40:], "stopped"])
+        assert len(shown) < 200 and "Error: no disk" in shown
+
+
 def test_an_html_page_gives_its_text():
     style = [f".{name} {{ color: red }}" for name in NAMES[:300]]
     page = ["<!doctype html>", "<style>", *style, "</style>", "<h1>No such order</h1>", "</html>"]

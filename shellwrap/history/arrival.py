@@ -18,6 +18,7 @@ from shellwrap.history.formats import Piece, encode
 from shellwrap.history.frames import Framed, unframe
 from shellwrap.history.record import Entry
 from shellwrap.history.tools import Ask, Kind
+from shellwrap.history.trimming import settings_of
 from shellwrap.history.view import View
 from shellwrap.policy.guard import Guard, without_typed
 from shellwrap.policy.masker import Masker
@@ -69,6 +70,11 @@ class Arrivals:
     @property
     def can_recall(self) -> bool:
         return self.has_shell and not self.state.cannot_recall
+
+    @property
+    def may_be_stubbed(self) -> bool:
+        is_barred = self.state.is_bound or self.state.is_stopped or self.view.context.is_checked
+        return not is_barred and settings_of(self.place.config).trim
 
     def ask(self, piece: Piece) -> Ask:
         if piece.key not in self.asks and piece.call:
@@ -155,7 +161,7 @@ class Arrivals:
         if folds.SHAPED.search(output):
             output = self.with_true_folds(output, entry, ask, may_fold)
         elif not (ask.kind in SPOKEN or ask.is_ours or self.is_owed_whole(entry, piece)):
-            output = self.shorten(framed, entry, self.resolved(ask, piece), may_fold)
+            output = self.shorten(framed, entry, piece, may_fold)
         return sending(entry, piece, text if output == framed.output else framed.around(output))
 
     def resolved(self, ask: Ask, piece: Piece) -> Ask:
@@ -228,7 +234,8 @@ class Arrivals:
                 return f"cat {shlex.quote(ask.path)}", plain
         return ask.command_for(framed.output), data
 
-    def shorten(self, framed: Framed, entry: Entry, ask: Ask, may_fold: bool) -> str:
+    def shorten(self, framed: Framed, entry: Entry, piece: Piece, may_fold: bool) -> str:
+        ask = self.resolved(self.ask(piece), piece)
         command, data = self.to_shape(framed, ask)
         if len(data) < SHORT:
             return framed.output
@@ -238,7 +245,9 @@ class Arrivals:
         request = Request(command, self.place.config, reader, store=self.place.store)
         visible = self.foldable(entry.born) if may_fold else {}
         showings = [it.showing for it in visible.values() if it.showing]
-        written = self.view.written.among(self.view.pieces, self.label) if may_fold else []
+        written = (
+            self.view.written.among([*self.view.pieces, piece], self.label) if may_fold else []
+        )
         earlier = Earlier(showings=showings + written)
         shortened = shorten(data, request, framed.exit_code, earlier=earlier)
         label = repeats.label_of(self.name_of(ask))
@@ -246,12 +255,18 @@ class Arrivals:
         entry.showing = repeats.showing_of(shortened.lines, request, label)
         if shortened.text == data:
             return framed.output
+        claims = folds.claimed(shortened.text.decode(errors="replace"), entry.labels)
+        sources = folds.sources(claims, visible)
+        if self.may_be_stubbed and not folds.pays(shortened.lines, [visible[it] for it in sources]):
+            return self.shorten(framed, entry, piece, may_fold=False)
         shown = self.recallable(data, shortened).decode(errors="replace")
         if cut := names.large_cut(shortened, data):
             shown = names.added_to(shown, cut, self.view.words_without(set()))
         entry.runs = [shortened.id] if shortened.id else []
-        entry.sources = folds.sources(folds.claimed(shown, entry.labels), visible)
-        entry.quotes = [it["key"] for it in written if it["claim"] in shown]
+        entry.sources = sources
+        entry.quotes = [
+            it["key"] for it in written if it["claim"] in shown and it["key"] != piece.key
+        ]
         return shown
 
     def label(self, piece: Piece, path: str) -> str:
@@ -272,8 +287,10 @@ class Arrivals:
         """The store keeps a run for days, and the client a conversation for longer."""
         named = {*folds.RUN_ID.findall(entry.stub or ""), *entry.runs}
         if any(not runs.find(run_id) for run_id in named):
-            framed = unframe(self.whole(piece))
-            for data in {encode(framed.output), self.to_shape(framed, self.ask(piece))[1]}:
+            framed = unframe(text := self.whole(piece))
+            printed = text.removeprefix(framed.head).removesuffix(framed.tail)  # maybe an object
+            shaped = self.to_shape(framed, self.ask(piece))[1]
+            for data in {encode(framed.output), encode(printed), shaped}:
                 self.save(data, [])
 
     def save(self, data: bytes, gaps: list[tuple[int, int]]) -> str:

@@ -9,7 +9,7 @@ from shellwrap.history.models import CHARACTERS, Model
 from shellwrap.history.record import Record, State
 from shellwrap.history.usage import Usage
 
-TELLING = 1_500  # tokens of new results, from which the provider's count of them can be told
+TELLING = 1_500  # tokens, new or freed, from which the provider's count of them can be told
 LEAST_DROP = 0.25  # of what a batch was to free
 MAX_MISSES = 3  # in a row; a provider's cache also misses by chance
 
@@ -92,6 +92,6 @@ def contradiction(pending: Pending, usage: Usage, state: State) -> str:
     arrived = pending.estimated + pending.freed - state.estimated
     drop = state.context + state.output + state.scale * arrived - usage.context
     drop += max(0, pending.unread - state.unread) / CHARACTERS
-    if pending.trimmed and state.context and drop < LEAST_DROP * pending.freed:
+    if pending.freed >= TELLING and state.context and drop < LEAST_DROP * pending.freed:
         return "a batch did not make the context smaller"
     return ""

@@ -75,6 +75,7 @@ class History:
             rewriting.take_in(may_shape=not is_shaping_off())
             if not is_shaping_off():
                 rewriting.trim()
+                rewriting.keep_cache_in_reach()
         except Exception as error:
             rewriting.failure = error
             rewriting.take_back()

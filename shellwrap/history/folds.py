@@ -10,7 +10,7 @@ from shellwrap.config.settings import Config
 from shellwrap.history.formats import encode
 from shellwrap.history.record import Entry
 from shellwrap.request import Request
-from shellwrap.shaping.lines import Why, keep_all, split
+from shellwrap.shaping.lines import Line, Why, keep_all, size, split
 from shellwrap.shaping.repeats import CLAIM, checksum, label_of, showing_of
 from shellwrap.store import runs
 
@@ -20,6 +20,7 @@ RUN_ID = re.compile(r"shellwrap recall (\d{12})")
 SHAPED = re.compile(r"(?m)^(?: *\d+[\t→])?\[.*(?:shellwrap (?:recall|read) |too large to show)")
 # Claude Code's own fold.
 UNCHANGED = re.compile(r"(?i)(?:<system-reminder>\s*)?[^\n]{0,40}file unchanged since")
+LEAST_SHARE = 0.2  # of the tokens that a fold keeps from being trimmed, which it must save
 
 
 def labels_of(names: Iterable[str]) -> list[int]:
@@ -46,6 +47,14 @@ def claimed(text: str, own: list[int]) -> list[set[int]]:
 def sources(claims: list[set[int]], earlier: dict[str, Entry]) -> list[str]:
     labels = set().union(*claims)
     return [key for key, it in earlier.items() if labels.intersection(it.labels)] if labels else []
+
+
+def pays(lines: list[Line], held: Iterable[Entry]) -> bool:
+    """A fold keeps its sources from being trimmed. For a file that is read again, that is as well:
+    an edit is likely to follow."""
+    folded = [line for line in lines if line.reason is Why.REPEAT]
+    kept = sum(entry.worth for entry in held if entry.life)
+    return any(line.exact for line in lines) or size(folded) >= LEAST_SHARE * kept
 
 
 def hold(claims: list[set[int]], earlier: dict[str, Entry]) -> bool:

@@ -25,6 +25,11 @@ BOOKKEEPING = re.compile(
     r"(?m)^(?:(?:Command:|Chunk ID|Wall time|Original |Total ).*"
     r"|Output:|Script completed|.*code:? 0|)\n"
 )
+BOOKKEEPING_FIELDS = {"chunk_id", "wall_time_seconds", "original_token_count"}
+TRUNCATION = re.compile(r"(?:Warning: truncated output.*\n)?Total output lines: \d+\n|")
+# Claude Code says it of every edit, and it is untrue once the file's read is trimmed.
+STILL_CURRENT = re.compile(r" \(file state is current in your context[^)\n]*\)$")
+COMMAND_RESULT = re.compile(r'\{(?:\s*"chunk_id"|"output")')
 LINE_NUMBER = re.compile(r" *(\d+)(?:[\t→]|: ?)")
 PARTIAL = re.compile(r"(?i)showing lines|truncated|partial")
 CLIENTS_LINES = 2_000  # at which a client's own read stops, maybe without a word
@@ -76,15 +81,17 @@ def unframe(text: str, failed: bool = False) -> Framed:
 
 def without_bookkeeping(text: str) -> str:
     """Less the client's timings and counts. With no output, its status stays."""
-    head = found[0] if (found := HEAD.match(text)) else ""
-    if text[len(head) :].strip():
-        return BOOKKEEPING.sub("", head) + text[len(head) :]
-    return "".join(filter(OUTCOME.search, head.splitlines(keepends=True))) or text
+    framed = unframe(text)
+    if {*(framed.fields or ())} - BOOKKEEPING_FIELDS - {"output", "exit_code", "session_id"}:
+        return text
+    if (brief := framed.briefly_around(STILL_CURRENT.sub("", framed.output))).strip():
+        return brief
+    return "".join(filter(OUTCOME.search, framed.head.splitlines(keepends=True))) or text
 
 
 def command_result(text: str) -> Json | None:
     try:
-        fields = json.loads(text) if text.startswith(('{"chunk_id"', '{"output"')) else {}
+        fields = json.loads(text) if COMMAND_RESULT.match(text) else {}
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields.get("output"), str) else None

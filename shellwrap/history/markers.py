@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from shellwrap.history.formats import Context, Path, Piece, objects
+from shellwrap.history.formats import Context, Path, Piece, listed, objects
 from shellwrap.history.models import HOUR, Model
 
 MAX_MARKERS = 4
+LOOK_BACK = 20  # blocks, from a marker of Anthropic's, among which it finds a cached prefix
 ANTHROPIC, OPENAI = "cache_control", "prompt_cache_breakpoint"
 
 
@@ -34,6 +35,18 @@ def can_mark(piece: Piece) -> bool:
     """A string that stands for a whole message or prompt has no place for one."""
     is_part = piece.path[-1] in ("text", "output") or piece.path[4:] == ("content",)
     return bool(piece.text) and piece.path[0] in ("messages", "input") and is_part
+
+
+def bridge(context: Context, model: Model) -> Piece | None:
+    """Where a marker finds the last request's prefix, if the client's own is too far on."""
+    pieces = context.pieces
+    new = next((at for at in range(len(pieces), 0, -1) if pieces[at - 1].turn < context.turns), 0)
+    if not new or model.marker != ANTHROPIC or pieces[new - 1].path[0] != "messages":
+        return None
+    later = objects(context.request["messages"][int(pieces[new - 1].path[1]) + 1 :])
+    if sum(len(listed(message.get("content"))) or 1 for _, message in later) < LOOK_BACK:
+        return None
+    return next(filter(can_mark, pieces[new - 1 : new + 1]), None)
 
 
 def marking(piece: Piece, text: str, context: Context, model: Model) -> tuple[Path, Any]:

@@ -13,16 +13,21 @@ if TYPE_CHECKING:
     from shellwrap.engine.shorten import Shortened
 
 WORD = re.compile(r"\b\w{6,80}\b", re.ASCII)
+ESCAPE = re.compile(r"\\(?:[nrt]|u[\da-f]{4})")  # of a JSON string; no part of the word after it
 # An identifier of several words, a hash or an id, but no amount such as 1500ms.
 NAME = re.compile(r"\D\w*?(?:\d|_\w)|\w*?[a-z][A-Z]|[\da-f]{7,}$")
-HASH = re.compile(r"[\da-f]+$")
-SHARE, MOST = 0.15, 3_000  # of the text's characters, and in all
-MOST_HASHES = 5  # data is full of them, and a bare one says nothing of what it names
-LARGE_CUT = 8_000  # characters, from which the names in a cut are worth their room
+HASH = re.compile(r"[\da-f]+$|\d*+(?:[^\d_]++\d++){3}[^_]*$")  # or any random id
+SHARE, MOST = 0.2, 3_000  # of the text's characters, and in all
+HASHES = 80  # characters; data is full of them, and a bare one says nothing of what it names
+LARGE_CUT = 4_000  # characters, from which the names in a cut are worth their room
+
+
+def words_of(text: str) -> list[str]:
+    return WORD.findall(ESCAPE.sub(" ", text))
 
 
 def words_in(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in WORD.findall(text)}
+    return {word for text in texts for word in words_of(text)}
 
 
 def only_in(text: str, elsewhere: set[str], size: int = 0) -> str:
@@ -30,9 +35,9 @@ def only_in(text: str, elsewhere: set[str], size: int = 0) -> str:
     `size` is that of the whole, if the text is what was shown of it."""
     names: list[str] = []
     room, hashes = min(max(len(text), size) * SHARE, MOST), 0
-    for name, _ in Counter(WORD.findall(text)).most_common():
+    for name, _ in Counter(words_of(text)).most_common():
         if name not in elsewhere and NAME.match(name):
-            if HASH.match(name) and (hashes := hashes + 1) > MOST_HASHES:
+            if HASH.match(name) and (hashes := hashes + len(name)) > HASHES:
                 continue
             if (room := room - len(name) - 1) < 0:
                 names += ["…"] * bool(names)

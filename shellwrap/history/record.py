@@ -11,7 +11,7 @@ from typing import Any
 from shellwrap.store import bounds, folder
 
 PART = "histories"
-STUB_TOKENS = 45  # without its names
+STUB_TOKENS = 38  # without its names
 MAX_SCALE = 1.7  # of any model's tokens to ours
 LEAST_WORTH = 15  # tokens that trimming must free of a result
 

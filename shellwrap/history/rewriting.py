@@ -131,6 +131,15 @@ class Rewriting:
             for piece in plan.to_clear(self.has_expired):
                 self.mark_trimmed(piece, None, clearing.PLACEHOLDER)
 
+    def keep_cache_in_reach(self) -> None:
+        """After a wide round of calls the provider would write the whole history again."""
+        state = self.state
+        if not (self.is_new_call and self.pending.is_warm) or state.batch == state.calls:
+            return
+        is_worth = not state.cannot_pin and state.context - state.base >= trimming.LEAST_PINNED
+        if is_worth and (piece := markers.bridge(self.context, self.model)):
+            state.pin, state.pinned = piece.key, state.calls - 1  # so for this call alone
+
     def can_clear(self) -> bool:
         """Only the Messages API has it, and a gateway may take that model in another."""
         own = self.context.request.get("context_management") or {}

@@ -7,16 +7,17 @@ import re
 from shellwrap.history.arrival import Arrivals, tokens
 from shellwrap.history.folds import RUN_ID
 from shellwrap.history.formats import Piece, encode
-from shellwrap.history.frames import unframe, without_bookkeeping
+from shellwrap.history.frames import TRUNCATION, unframe, without_bookkeeping
 from shellwrap.history.names import only_in, words_in
 from shellwrap.history.record import Entry
 from shellwrap.history.tools import Ask, Kind
-from shellwrap.shell import intent
+from shellwrap.shell.intent import Kind as Step
+from shellwrap.shell.intent import steps
 
-WITHOUT_VERDICT = (intent.Kind.READ, intent.Kind.SEARCH, intent.Kind.LIST, intent.Kind.DIFF)
+WITHOUT_VERDICT = (Step.READ, Step.SEARCH, Step.LIST, Step.DIFF, Step.CHOSEN)
 LETTERS = re.compile(r"[^\W\d]")
 SMALL = 200  # tokens, past which a stub always frees more than the client's words about it
-WIDTH = 80  # characters of a line that is kept
+WIDTH = 60  # characters of a line that is kept
 
 
 def weighed(entry: Entry, piece: Piece) -> Entry:
@@ -35,20 +36,21 @@ def stub_of(piece: Piece, elsewhere: set[str], arrivals: Arrivals) -> str:
         return without_bookkeeping(shown)
     framed = unframe(arrivals.whole(piece), piece.failed)
     lines = framed.output.rstrip("\n").split("\n")
-    telling = [clipped(line) for line in lines if LETTERS.search(line)] or [clipped(lines[0])]
+    own = TRUNCATION.sub("", framed.output, count=1).split("\n")
+    telling = [clipped(line) for line in own if LETTERS.search(line)] or [clipped(lines[0])]
     first, last = telling[0], telling[1:][-1:] * ends_in_verdict(arrivals.ask(piece))
     way = "repeat the call to get them"
     if arrivals.can_recall:
         way = f"shellwrap recall {arrivals.save(encode(framed.output), [(1, len(lines))])}"
     elsewhere |= {*words_in([first, *last]), *RUN_ID.findall(shown)}
     names = only_in(unframe(shown).output, elsewhere, len(piece.text))
-    size = f"{len(lines)} line{'s' * (len(lines) > 1)}, {tokens(framed.output)} tokens"
-    note = f"[trimmed {size}; {way}{'; names only here: ' * bool(names)}{names}]"
+    size = f"{len(lines)} lines" if len(lines) > 1 else f"{len(lines[0])} chars"
+    note = f"[trimmed {size}; {way}{'; mentions: ' * bool(names)}{names}]"
     return framed.briefly_around("\n".join([first, note, *last]))
 
 
 def ends_in_verdict(ask: Ask) -> bool:
-    return ask.kind is Kind.SHELL and intent.steps(ask.command)[-1].kind not in WITHOUT_VERDICT
+    return ask.kind is Kind.SHELL and steps(ask.command)[-1].kind not in WITHOUT_VERDICT
 
 
 def clipped(line: str) -> str:

@@ -30,7 +30,7 @@ SEARCHES, LISTS = {"grep", "ripgrep"}, {"glob", "ls"}
 # What a person or a skill says is no tool's output, and steers the rest of the work.
 VOICES = {"ask", "question", "user", "plan", "skill", "todo", "todowrite"}
 REPORTS = {"agent", "agents", "task", "workflow"}  # another agent's findings, summed up already
-REPORT_LIFE = 3
+REPORT_LIFE = 2
 # What these return was asked for as it is: prose, a diff, a file, a page to act on.
 EXACT = {"comment", "comments", "review", "reviews", "issue", "doc", "docs", "documentation"}
 EXACT |= {"diff", "edit", "editor", "patch", "write", "snapshot", "browser", "file", *READS}
@@ -93,8 +93,11 @@ class Ask(NamedTuple):
     def command_for(self, output: str) -> str:
         """Prose that was asked for comes whole, up to the cap. A page's markup or data is none."""
         is_prose = self.kind is Kind.PROSE or (self.kind is Kind.PAGE and not MARKUP.match(output))
-        is_whole = is_prose and len(output) <= DEFAULT_CAP
-        return AS_ASKED + shlex.quote(self.command) if is_whole else self.command
+        if not is_prose or len(output) > DEFAULT_CAP:
+            return self.command
+        if "`cat -n`" in output[:1000].partition("\n")[0]:  # an editor shows what it has written
+            return f"cat -n {shlex.quote(self.command)} | {AS_ASKED}"
+        return AS_ASKED + shlex.quote(self.command)
 
     def instruction_files(self) -> list[str]:
         """Those that it reads."""

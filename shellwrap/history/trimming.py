@@ -15,13 +15,16 @@ from shellwrap.history.models import CHARACTERS, Model
 from shellwrap.history.view import View
 
 KEEP_CALLS = 8
-LEAST_BATCH = 1_000  # tokens
+LEAST_BATCH = 500  # tokens
 LEAST_SHARE = 0.1  # of the context, for a batch that max_tokens forces
 LEAST_PINNED = 1_500  # tokens that a marker of ours must keep cached
 SURE = 0.125  # of the calls so far: nine conversations in ten go on for that many more
 RENT = 0.5  # of a batch's cost, from which it is due
 PATIENCE = 2  # times that a result is taken to be written again, if a batch goes before it is stale
-PAYBACK = 30  # calls within which a batch must pay for itself
+# Calls within which a batch must pay for itself: about those left until the conversation ends or a
+# pause empties the cache, less what recalls take.
+PAYBACK, SHORT_PAYBACK = 45, 15
+SHORT_TTL = 300  # seconds, which most of a person's pauses outlast
 RISK = 0.025  # of the bill so far: what is lost at worst if the conversation ends at a batch
 
 
@@ -112,6 +115,7 @@ class Plan:
         state, read = self.state, self.model.cache_read
         budget = state.saved + RISK * state.billed if state.billed else math.inf
         cached = (state.context or self.size) - state.base
+        horizon = PAYBACK if state.ttl > SHORT_TTL else SHORT_PAYBACK
         freed = rent = 0.0
         for count, (piece, after, before) in enumerate(self.edit_points(stale, cached), 1):
             freed += self.worth(piece)
@@ -120,11 +124,11 @@ class Plan:
             pin = before if before and cached - after >= LEAST_PINNED else None
             broken = after if pin or self.model.finds_any_prefix else cached
             cost = (broken - freed) * self.surcharge - saving
-            limit = min(rent / RENT, budget + saving * SURE * state.calls, saving * PAYBACK)
+            limit = min(rent / RENT, budget + saving * SURE * state.calls, saving * horizon)
             is_pinned = bool(pin and pin.key == state.pin)
             is_due = is_pinned or (cost <= limit and saving >= self.gain_by_waiting)
             if is_due and freed >= LEAST_BATCH:
-                gain = math.inf if is_pinned else saving * PAYBACK - cost
+                gain = math.inf if is_pinned else saving * horizon - cost
                 yield Batch(stale[:count], pin, gain, round(state.base + cached - broken))
 
     @cached_property

@@ -152,10 +152,11 @@ def test_the_clients_words_around_a_result_stay():
     assert Talk().run("pytest -v", noisy() + REMINDER).endswith("shows the rest]\n" + REMINDER)
 
 
-def test_code_mode_is_shaped_as_text_and_inside_a_printed_object():
+@pytest.mark.parametrize("indent", [None, 2])
+def test_code_mode_is_shaped_as_text_and_inside_a_printed_object(indent):
     talk, call = Talk("responses", tools=["exec"]), 'await tools.exec_command({cmd: "pytest -v"})'
     assert "[cut " in talk.call("exec", f"text(({call}).output)", parts(SCRIPT, noisy()))
-    printed = json.dumps({"chunk_id": "1a", "exit_code": 1, "output": noisy(2)})
+    printed = json.dumps({"chunk_id": "1a", "exit_code": 1, "output": noisy(2)}, indent=indent)
     shown = json.loads(talk.call("exec", f"text({call})", parts(SCRIPT, printed))[len(SCRIPT) :])
     assert shown["exit_code"] == 1 and "[cut " in shown["output"]
 
@@ -254,8 +255,9 @@ def test_a_weak_password_is_left_alone_in_a_read_of_an_allowed_file(secret, proj
     assert Talk().call("Read", {"file_path": str(project / "compose.yml")}, text) == text
 
 
-def test_a_search_loses_the_lines_of_denied_files(secret):
+def test_a_search_loses_the_lines_of_denied_files(secret, project):
     hits = ".env:2:POSTGRES_PASSWORD=bookstore\napp.py:1:PASSWORD = read()\n"
+    hits += f"{project}/.env-3-OWNER=bookstore\n"
     shown = Talk().call("Grep", {"pattern": "PASSWORD", "output_mode": "content"}, hits)
     assert "bookstore" not in shown and "app.py:1:PASSWORD = read()" in shown
 

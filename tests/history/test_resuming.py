@@ -1,6 +1,7 @@
 import copy
 import json
 import os
+import shutil
 import time
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from outputs import recalled
 
 from shellwrap import History, ShellwrapError
 from shellwrap.engine import shorten
-from shellwrap.history import arrival, trimming
+from shellwrap.history import arrival, frames, trimming
 from shellwrap.store import bounds, folder
 
 
@@ -273,3 +274,16 @@ def test_a_request_with_any_value_in_any_place_passes_as_it_is(api, data):
 def test_a_wrong_argument_is_named(options):
     with pytest.raises(ShellwrapError, match=next(iter(options))):
         History(**options)
+
+
+def test_a_stub_that_names_the_whole_of_a_scripts_object_is_stored_again(monkeypatch):
+    printed = json.dumps({"chunk_id": "1a", "output": code(99)}, indent=2)
+    talk = Talk("responses", tools=["exec"])
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(frames, "command_result", lambda text: None)
+        talk.call("exec", "text(JSON.stringify(await run(), null, 2))", printed)
+        talk.read(9, after=2 * HOUR)
+    shutil.rmtree(Path(folder.candidates()[0], "runs"))
+    talk.restart()
+    talk.idle(1)
+    assert recalled(run_id(talk.results()[0])).decode().strip() == printed

@@ -3,7 +3,7 @@ import math
 import re
 
 import pytest
-from history.talk import APIS, BINDING, HOUR, OPENAI, Talk, code, noisy, numbered, run_id
+from history.talk import APIS, BINDING, EDITABLE, HOUR, OPENAI, Talk, code, noisy, numbered, run_id
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from outputs import recalled
@@ -45,7 +45,7 @@ def test_a_stub_tells_what_it_was_and_keeps_the_names_found_nowhere_else():
     talk.run("true", "shared_name", after=EXPIRED)
     status, first, note, last, *tail = talk.results()[0].split("\n")
     assert (status, first, last) == ("Exit code 2", "checking 3 modules", "2 errors found")
-    assert re.match(r"\[trimmed 154 lines, \d+ tokens; shellwrap recall \d{12}; names", note)
+    assert re.match(r"\[trimmed 154 lines; shellwrap recall \d{12}; mentions: ", note)
     assert "parse_header" in note and "shared_name" not in note and "Mind the user" in tail[-1]
 
 
@@ -53,14 +53,35 @@ def test_a_stub_keeps_long_names_and_hashes_the_most_used_first_but_no_durations
     talk, name = Talk(), "TestIndexMatchesUsesFixedStringsAndUnstagedContent"
     talk.run("./job", f"start\n{name} 1500ms 3ff08f26\nretry_limit retry_limit\n{code(50)}")
     talk.read(9, after=EXPIRED)
-    assert f"only here: retry_limit {name} 3ff08f26 " in talk.results()[0]
+    assert f"mentions: retry_limit {name} 3ff08f26 " in talk.results()[0]
 
 
-def test_a_stub_keeps_only_a_few_hashes():
-    talk, hashes = Talk(), [f"a{n * 7919:08x}" for n in range(1, 30)]
+@pytest.mark.parametrize(
+    ("form", "kept"), [("a{:08x}", 8), ("a{:039x}", 2), ("k1o3v1rq{:08x}z", 4)]
+)
+def test_a_stub_keeps_only_a_few_hashes_and_random_ids(form, kept):
+    talk, hashes = Talk(), [form.format(n * 7919) for n in range(1, 30)]
     talk.run("./job | head -300", "start\n" + "\n".join([*hashes, "late_name", code(50)]))
     talk.read(9, after=EXPIRED)
-    assert f"only here: {' '.join(hashes[:5])} late_name" in talk.results()[0]
+    assert f"mentions: {' '.join(hashes[:kept])} late_name" in talk.results()[0]
+
+
+def test_a_stub_of_json_has_its_size_and_the_names_without_their_escapes():
+    talk, body = Talk(), "Fix the total.\n" * 60 + "rate_limit\tmaxCount <base_url>"
+    output = json.dumps({"body": body}).replace("<", "\\u003c")
+    talk.run("gh issue view 7 --json body", output)
+    talk.read(9, after=EXPIRED)
+    note = talk.results()[0].split("\n")[1]
+    assert note.startswith(f"[trimmed {len(output)} chars; ")
+    assert note.endswith("; mentions: rate_limit maxCount base_url]")
+
+
+def test_a_stub_starts_with_the_output_and_not_with_the_clients_note_on_its_own_cut():
+    talk = Talk("responses")
+    note = "Warning: truncated output (original token count: 29210)\nTotal output lines: 681\n\n"
+    talk.run("cat a.py", f"Chunk ID: 1a\nOutput:\n{note}import rates\n{code(50)}")
+    talk.read(9, after=EXPIRED)
+    assert talk.results()[0].startswith("import rates\n[trimmed ")
 
 
 def test_the_stub_of_an_outline_has_room_for_its_names():
@@ -85,6 +106,39 @@ def test_a_short_stale_result_loses_only_the_clients_timings_and_counts(status, 
     assert talk.run("git status -s", result) == result
     talk.read(12, after=EXPIRED)
     assert talk.results()[0] == left
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_short_stale_object_of_a_script_loses_the_same(indent):
+    talk = Talk("responses", tools=["exec"])
+    fields = {"chunk_id": "7d1f37", "wall_time_seconds": 0.00425, "original_token_count": 4}
+    fields |= {"exit_code": 2, "output": "no such file\n"}
+    texts = [json.dumps(it, indent=indent) for it in (fields, fields | {"label": "build"})]
+    for text in texts:
+        talk.call("exec", 'text(await tools.exec_command({cmd: "make"}))', text)
+    talk.read(12, after=EXPIRED)
+    assert talk.results()[0] == "Exit code 2\nno such file\n"
+    assert talk.results()[1] == texts[1] or 1 in talk.stubs()
+
+
+def test_a_stale_edit_no_longer_says_that_the_file_is_in_the_context():
+    talk, done = Talk(), "The file a.py has been updated successfully."
+    claim = " (file state is current in your context — no need to Read it back)"
+    assert talk.call("Edit", {"file_path": "a.py"}, done + claim) == done + claim
+    talk.read(12, after=EXPIRED)
+    assert talk.results()[0] == done
+
+
+@pytest.mark.parametrize(("ttl", "is_trimmed"), [(300, False), (1800, True)])
+def test_a_cache_that_a_short_pause_empties_gets_no_batch_that_is_slow_to_pay(
+    ttl, is_trimmed, settings
+):
+    settings(f'[prices."{EDITABLE}"]\nttl = {ttl}')
+    talk = Talk()
+    for n in range(120):
+        talk.say(code(1000 + n, 50))
+        talk.run(f"cat {n}.py", code(n, 50))
+    assert bool(talk.batches()) == is_trimmed
 
 
 def test_a_batch_waits_for_a_large_result_that_is_about_to_go_stale():
@@ -173,6 +227,56 @@ def test_our_marker_keeps_the_prefix_cached_through_a_batch(api, ttl):
     assert talk.calls[-1].usage.cache_read > 8000
 
 
+def add_round(talk, count):
+    """One reply that makes all of these calls."""
+    for n in range(count):
+        talk.add("Bash", {"command": f"ls {n}"}, "a.py")
+    parts = [entry["content"][-1] for entry in talk.entries[-2 * count :]]
+    talk.entries[-2 * count :] = [
+        {"role": "assistant", "content": parts[::2]},
+        {"role": "user", "content": parts[1::2]},
+    ]
+
+
+@pytest.mark.parametrize("model", [BINDING, None])
+@pytest.mark.parametrize("count", [3, 11, 40])
+def test_the_cache_is_still_found_after_a_wide_round_of_calls(model, count):
+    talk = Talk(model=model, ttl="1h")
+    talk.read(3)
+    add_round(talk, count)
+    sent = talk.send()
+    assert talk.calls[-1].usage.cache_read == talk.calls[-2].usage.context
+    assert json.dumps(sent).count('"ttl": "1h"') == 2 + (count > 3)
+    talk.restart()
+    assert talk.send() == sent
+    talk.idle(1)
+    assert talk.sent == talk.request()
+
+
+def test_after_a_prompt_that_is_a_bare_string_the_rounds_first_result_takes_the_marker():
+    talk = Talk()
+    talk.read(3)
+    talk.entries.append({"role": "assistant", "content": [{"type": "text", "text": "Done."}]})
+    talk.say("Now the docs.")
+    talk.send()
+    talk.entries[-1]["content"] = "Now the docs."
+    add_round(talk, 12)
+    assert (
+        "cache_control"
+        in talk.history.rewrite(talk.request(), talk.at)["messages"][-1]["content"][0]
+    )
+
+
+def test_a_marker_that_the_provider_rejects_is_not_sent_again():
+    talk = Talk()
+    talk.read(3)
+    for _ in range(2):
+        add_round(talk, 12)
+        is_marked = talk.history.rewrite(talk.request(), talk.at) != talk.request()
+        assert is_marked == (len(talk.calls) == 3)
+        assert talk.send(step=talk.history.fallback) == talk.request()
+
+
 def test_a_request_with_four_markers_gets_no_fifth():
     talk = Talk()
     talk.extra = {"tools": [{"name": "Bash", "cache_control": {"type": "ephemeral"}}] * 2}
@@ -189,9 +293,9 @@ def test_instructions_recalls_and_the_users_answers_are_not_trimmed():
     talk.call("AskUserQuestion", {}, code(93))
     talk.call("Read", {"file_path": "my app/CLAUDE.md"}, numbered(code(94)))
     talk.call("Agent", {"prompt": "find out"}, code(95))
-    talk.read(12, after=EXPIRED)
+    talk.read(15, after=EXPIRED)
     assert min(talk.stubs()) == 5
-    talk.read(13, after=EXPIRED)
+    talk.read(1, after=EXPIRED)
     assert min(talk.stubs()) == 4
 
 
@@ -288,6 +392,15 @@ def test_trimming_stops_when_the_usage_contradicts_a_batch(model, fault):
     assert talk.stubs() == stubs and not talk.cleared() and len(talk.batches()) == 1
 
 
+def test_a_batch_too_small_to_show_in_the_usage_does_not_stop_trimming():
+    talk = Talk("responses")
+    talk.run("cat a.py", code(99, 70))
+    talk.idle(8)
+    talk.distort = lambda usage: {"input_tokens": talk.calls[-1].usage.context + 50}
+    talk.idle(1, after=EXPIRED)
+    assert talk.stubs() == [0] and not talk.history.notices
+
+
 def test_one_chance_miss_does_not_stop_trimming():
     talk = after_a_pause("responses")
     talk.distort = misses
@@ -324,6 +437,27 @@ def test_what_a_fold_points_at_stays_for_as_long_as_the_fold(model, route):
     talk.read(10)
     talk.idle(1, after=EXPIRED)
     assert 2 in talk.stubs() + talk.cleared()
+
+
+@pytest.mark.parametrize(
+    ("model", "command", "count", "is_folded"),
+    [
+        (None, "./show 7", 40, False),
+        (None, "./show 7", 85, True),
+        (None, "sed -n 1,40p a.py", 40, True),
+        (BINDING, "./show 7", 40, True),
+    ],
+)
+def test_a_small_fold_does_not_keep_a_large_result_from_being_trimmed(
+    model, command, count, is_folded
+):
+    talk, part = Talk(model=model), "".join(code(99, 300).splitlines(keepends=True)[:count])
+    talk.run("cat a.py", code(99, 300))
+    talk.run("pytest -v", noisy())  # where thinking is bound, the first change must be large
+    talk.idle(6)
+    assert ("as shown before" in talk.run(command, part)) == is_folded
+    talk.idle(1, after=EXPIRED)
+    assert (0 in talk.stubs() + talk.cleared()) != is_folded
 
 
 @pytest.mark.parametrize("model", [BINDING, None])

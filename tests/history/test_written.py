@@ -116,3 +116,14 @@ def test_a_secret_in_a_call_does_not_reach_the_marker(secret):
     talk.run(f"K={secret} tee a.py <<'EOF'\n{TEXT}EOF", "ok")
     shown = talk.run("cat a.py", TEXT)
     assert "as you wrote them" in shown and secret[:12] not in shown
+
+
+def test_an_editors_echo_of_its_own_call_is_folded_and_the_same_after_a_restart():
+    talk, said = Talk(), "Updated. Here's the result of running `cat -n` on a snippet:\n"
+    given = {"file_path": "src/a.py", "old_string": "pass", "new_string": TEXT}
+    shown = talk.call("Edit", given, said + numbered(f"above = 1\n{TEXT}below = 2\n", 40))
+    assert "as you wrote them to `src/a.py`" in shown and len(shown) < len(TEXT) / 4
+    assert shown.startswith(f"{said}40\tabove = 1\n") and "below = 2" in shown
+    talk.restart()
+    talk.idle(1)
+    assert talk.results()[0] == shown

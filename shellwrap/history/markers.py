@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any
 
 from shellwrap.history.formats import Context, Path, Piece, listed, objects
@@ -38,15 +39,14 @@ def can_mark(piece: Piece) -> bool:
 
 
 def bridge(context: Context, model: Model) -> Piece | None:
-    """Where a marker finds the last request's prefix, if the client's own is too far on."""
-    pieces = context.pieces
-    new = next((at for at in range(len(pieces), 0, -1) if pieces[at - 1].turn < context.turns), 0)
-    if not new or model.marker != ANTHROPIC or pieces[new - 1].path[0] != "messages":
+    """Where a marker finds what the last request cached, if the client's own is too far on."""
+    earlier = (it for it in reversed(context.pieces) if it.turn < context.turns)
+    last = next(earlier, None)
+    if not last or model.marker != ANTHROPIC or last.path[0] != "messages":
         return None
-    later = objects(context.request["messages"][int(pieces[new - 1].path[1]) + 1 :])
-    if sum(len(listed(message.get("content"))) or 1 for _, message in later) < LOOK_BACK:
-        return None
-    return next(filter(can_mark, pieces[new - 1 : new + 1]), None)
+    later = objects(context.request["messages"][int(last.path[1]) + 1 :])
+    blocks = sum(len(listed(message.get("content"))) or 1 for _, message in later)
+    return next(filter(can_mark, chain([last], earlier)), None) if blocks >= LOOK_BACK else None
 
 
 def marking(piece: Piece, text: str, context: Context, model: Model) -> tuple[Path, Any]:

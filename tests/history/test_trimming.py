@@ -253,17 +253,17 @@ def test_the_cache_is_still_found_after_a_wide_round_of_calls(model, count):
     assert talk.sent == talk.request()
 
 
-def test_after_a_prompt_that_is_a_bare_string_the_rounds_first_result_takes_the_marker():
+def test_after_a_prompt_that_is_a_bare_string_the_result_before_it_takes_the_marker():
     talk = Talk()
     talk.read(3)
     talk.entries.append({"role": "assistant", "content": [{"type": "text", "text": "Done."}]})
     talk.say("Now the docs.")
     talk.send()
     talk.entries[-1]["content"] = "Now the docs."
-    add_round(talk, 12)
+    add_round(talk, 30)
+    sent = talk.history.rewrite(talk.request(), talk.at)["messages"]
     assert (
-        "cache_control"
-        in talk.history.rewrite(talk.request(), talk.at)["messages"][-1]["content"][0]
+        "cache_control" in sent[-5]["content"][0] and sent[-4:] == talk.request()["messages"][-4:]
     )
 
 

@@ -203,6 +203,7 @@ FORMS = (
         "pointed",
         "value",
         "closing",
+        "stacked",
         "outer",
     ),
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from shellwrap import lazy
 from shellwrap.shaping.comparisons import Comparison, is_change
@@ -20,7 +20,8 @@ POSITION = lazy.pattern(r"^\s*\d+:\d+|\bline \d+")
 VAGUE = lazy.pattern(
     r"(?i)(?:\W|\d|(?:assert|fail|expect)\w*+|error|true|false|none|null|is|was|to|be|not)*+"
 )
-MESSAGE_LINES = 3
+ONLY_OPENS = lazy.pattern(r"(?:^\s*|: )[\[{]$")
+MESSAGE_LINES, STRUCTURE_LINES = 3, 16
 MOST_ALIKE = 40  # single lines of one form that are looked at; further ones are only counted
 REACH = 12  # lines after a lead, within which its message or its stack starts
 
@@ -31,6 +32,7 @@ class Block:
         self.lead = rows[0]
         self.heading = heading  # the line above that names its file or its test
         self.excerpt: list[Row] = []  # source that stands above its message
+        self.report: Block | None = None  # another test's, which is also this one's
         self.is_test = self.lead.mark is Mark.TITLE
         self.name = heading.body.strip("# ") if heading and self.is_test else self.lead.name
         self.may_be_outer = self.is_test and bool(forms["outer"](self.lead.body))
@@ -90,7 +92,16 @@ def find_blocks(rows: list[Row], forms: Forms, known_ends: dict[int, int]) -> li
             at += 1
         if row.mark in LEADS and not row.indent:
             above = [] if blocks[-1].has_body or row.mark is not Mark.TITLE else [row]
+    share_reports(blocks, forms)
     return blocks
+
+
+def share_reports(blocks: list[Block], forms: Forms) -> None:
+    """Some tools stack the names of the tests that fail alike above one report."""
+    for below, block in pairwise(reversed(blocks)):
+        is_next = below.lead.line.number == block.lead.line.number + 1
+        if is_next and forms["stacked"](block.lead.body) and forms["stacked"](below.lead.body):
+            block.report = below.report or below
 
 
 def is_source(row: Row) -> bool:
@@ -178,8 +189,16 @@ def message_of(rows: list[Row], forms: Forms) -> list[Row]:
         errors = [at for at, row in enumerate(said) if row.mark is Mark.ERROR]
         is_traced = any(forms["trace"](row.body) for row in rows[:REACH])  # so it comes last
         first = next(iter(errors + alarms if is_traced else alarms + errors), 0)
-        return said[first : first + MESSAGE_LINES]
-    return said[: MESSAGE_LINES if rows[0].body.endswith((":", "{")) else 1]
+        return structure_of(said[first:]) or said[first : first + MESSAGE_LINES]
+    return structure_of(said) or said[: MESSAGE_LINES if rows[0].body.endswith((":", "{")) else 1]
+
+
+def structure_of(said: list[Row]) -> list[Row]:
+    """A message that is all data, such as a validator's list of issues, runs to its bracket."""
+    if not (said and ONLY_OPENS.search(said[0].body)):
+        return []
+    inner = takewhile(lambda row: row.indent > said[0].indent, said[1:STRUCTURE_LINES])
+    return [said[0], *inner]
 
 
 def frames_of(rows: list[Row], message: list[Row], forms: Forms) -> list[Row]:

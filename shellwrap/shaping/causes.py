@@ -34,12 +34,14 @@ class Causes:
         self.twins: dict[Traits, Cause] = defaultdict(list)
         known: dict[Hashable, Traits] = {}
         turns = Counter[tuple[str, ...]]()
-        for block in blocks:  # one message from one origin is one cause, whatever the test's name
+        for own in sorted(blocks, key=lambda it: it.report is not None):
+            block = own.report or own
+            # One message from one origin is one cause, whatever the test's name.
             turns[block.rules] += bool(block.rules)
             key = origin_of(block), block.said * (turns[block.rules] <= MOST_OF_A_RULE)
             if key not in known or block.is_vague or (not block.is_test and block.frames[1:]):
                 known[key] = traits_of(block)
-            self.twins[known[key]].append(block)
+            self.twins[known[key]].append(own)
         counts = Counter(it for traits in self.twins for trait in traits for it in trait)
         least = max(len(self.twins) * weights.USUAL, 3)
         self.usual = frozenset(it for it, count in counts.items() if count >= least)

@@ -11,6 +11,7 @@ from shellwrap.shaping.lines import Why
 from shellwrap.shaping.rows import place_of
 
 FILE = lazy.pattern(r"[^\s:]*/[^\s:]+\.[a-z]{2,4}")
+DURATION = lazy.pattern(r" \d[\d.]*ms$")
 
 
 def without_recaps(blocks: list[Block]) -> list[Block]:
@@ -44,6 +45,7 @@ def is_retold(block: Block, other: Block) -> bool:
 
 
 def fullness(block: Block) -> int:
+    block = block.report or block
     return (block.has_body and not block.lead.said) + (block.has_body and bool(block.frames))
 
 
@@ -62,5 +64,5 @@ def group_of(first: Block, second: Block) -> Block | None:
 
 def own_name(block: Block) -> str:
     """Without the file, class and groups, which a report and a summary write differently."""
-    last = re.split(r"::| [>›#] ", block.lead.name)[-1]
+    last = re.split(r"::| [>›#] ", DURATION.sub("", block.lead.name))[-1]
     return re.sub(r"^[\w.]+\.(?=\w+(?:\[|$))", "", last)

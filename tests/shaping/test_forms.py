@@ -47,6 +47,7 @@ def reading(example, parts):
                 it.name,
                 bool(it.heading),
                 it.may_be_outer,
+                bool(it.report),
             )
             for it in found
         ],

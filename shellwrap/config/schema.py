@@ -204,6 +204,7 @@ FORMS = (
         "value",
         "closing",
         "stacked",
+        "spinner",
         "outer",
     ),
 )

@@ -171,6 +171,10 @@ class Context:
         marker = holder.get("cache_control") or holder.get("prompt_cache_breakpoint")
         if isinstance(marker, dict):
             self.markers.append(marker)
+        if holder.get("type") in ("search_result", "document"):
+            source = holder.get("source")
+            for _, part in objects((source if isinstance(source, dict) else holder).get("content")):
+                self.note_marker(part)
 
     def tool_names(self) -> set[str]:
         """Of the tools on offer, or failing those, of the tools that were called."""

@@ -25,7 +25,9 @@ BOOKKEEPING = re.compile(
     r"(?m)^(?:(?:Command:|Chunk ID|Wall time|Original |Total ).*"
     r"|Output:|Script completed|.*code:? 0|)\n"
 )
-BOOKKEEPING_FIELDS = {"chunk_id", "wall_time_seconds", "original_token_count"}
+# Codex's object has these, and those of STATUS_FIELDS that apply.
+OWN_FIELDS = {"chunk_id", "wall_time_seconds", "output"}
+STATUS_FIELDS = {"exit_code", "session_id", "original_token_count"}
 TRUNCATION = re.compile(r"(?:Warning: truncated output.*\n)?Total output lines: \d+\n|")
 # Claude Code says it of every edit, and it is untrue once the file's read is trimmed.
 STILL_CURRENT = re.compile(r" \(file state is current in your context[^)\n]*\)$")
@@ -51,9 +53,11 @@ class Framed(NamedTuple):
 
     def briefly_around(self, output: str) -> str:
         """With a failure's status, and without the client's timings and counts."""
-        status = f"Exit code {self.exit_code}\n" if self.fields and self.exit_code else ""
+        code = self.fields and self.fields.get("exit_code")
+        status = f"Exit code {code}\n" if code else ""
         status += f"Running with session ID {self.session}\n" * bool(self.fields and self.session)
-        return BOOKKEEPING.sub("", self.head) + status + output + self.tail
+        head = BOOKKEEPING.sub("", self.head) if "Wall time" in self.head else self.head
+        return head + status + output + self.tail
 
     def as_file(self) -> str | None:
         """A read's text without its line numbers. None if the client gave only a part."""
@@ -79,11 +83,19 @@ def unframe(text: str, failed: bool = False) -> Framed:
     return Framed(head, output, text[end:], exit_code, session, fields)
 
 
+def unframe_surely(text: str, failed: bool = False) -> Framed:
+    """For leaving the frame out: an object that may be anyone's data is all output."""
+    framed = unframe(text, failed)
+    if not framed.fields or framed.fields.keys() - STATUS_FIELDS == OWN_FIELDS:
+        return framed
+    return framed._replace(
+        output=text[len(framed.head) : len(text) - len(framed.tail)], fields=None
+    )
+
+
 def without_bookkeeping(text: str) -> str:
     """Less the client's timings and counts. With no output, its status stays."""
-    framed = unframe(text)
-    if {*(framed.fields or ())} - BOOKKEEPING_FIELDS - {"output", "exit_code", "session_id"}:
-        return text
+    framed = unframe_surely(text)
     if (brief := framed.briefly_around(STILL_CURRENT.sub("", framed.output))).strip():
         return brief
     return "".join(filter(OUTCOME.search, framed.head.splitlines(keepends=True))) or text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from bisect import bisect_left
 from typing import Any
 
 from shellwrap.history.formats import Context, Path, Piece, listed, objects
@@ -39,14 +39,25 @@ def can_mark(piece: Piece) -> bool:
 
 
 def bridge(context: Context, model: Model) -> Piece | None:
-    """Where a marker finds what the last request cached, if the client's own is too far on."""
-    earlier = (it for it in reversed(context.pieces) if it.turn < context.turns)
-    last = next(earlier, None)
-    if not last or model.marker != ANTHROPIC or last.path[0] != "messages":
+    """Where a marker finds what the last request cached, if the client's own is too far on: at the
+    first new piece if that is near enough, or else at the last one before."""
+    pieces = context.pieces
+    new = bisect_left(pieces, context.turns, key=lambda piece: piece.turn)
+    if not new or model.marker != ANTHROPIC or pieces[new - 1].path[0] != "messages":
         return None
-    later = objects(context.request["messages"][int(last.path[1]) + 1 :])
-    blocks = sum(len(listed(message.get("content"))) or 1 for _, message in later)
-    return next(filter(can_mark, chain([last], earlier)), None) if blocks >= LOOK_BACK else None
+    messages, start = context.request["messages"], int(pieces[new - 1].path[1]) + 1
+
+    def blocks_before(end: int) -> int:
+        return sum(len(listed(it.get("content"))) or 1 for _, it in objects(messages[start:end]))
+
+    if blocks_before(len(messages)) < LOOK_BACK:
+        return None
+    near = [
+        piece
+        for piece in filter(can_mark, pieces[new : new + 1])
+        if blocks_before(int(piece.path[1])) + int(piece.path[3]) < LOOK_BACK
+    ]
+    return next(filter(can_mark, reversed(pieces[:new] + near)), None)
 
 
 def marking(piece: Piece, text: str, context: Context, model: Model) -> tuple[Path, Any]:

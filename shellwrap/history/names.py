@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from shellwrap.engine.shorten import Shortened
 
 WORD = re.compile(r"\b\w{6,80}\b", re.ASCII)
-ESCAPE = re.compile(r"\\(?:[nrt]|u[\da-f]{4})")  # of a JSON string; no part of the word after it
+ESCAPE = re.compile(r"\\(?:[\\nrt]|u[\da-f]{4})")  # in a string; no part of the word after it
 # An identifier of several words, a hash or an id, but no amount such as 1500ms.
 NAME = re.compile(r"\D\w*?(?:\d|_\w)|\w*?[a-z][A-Z]|[\da-f]{7,}$")
 HASH = re.compile(r"[\da-f]+$|\d*+(?:[^\d_]++\d++){3}[^_]*$")  # or any random id
@@ -23,7 +23,7 @@ LARGE_CUT = 4_000  # characters, from which the names in a cut are worth their r
 
 
 def words_of(text: str) -> list[str]:
-    return WORD.findall(ESCAPE.sub(" ", text))
+    return WORD.findall(ESCAPE.sub(" ", text) if '"' in text or "'" in text else text)
 
 
 def words_in(texts: Iterable[str]) -> set[str]:

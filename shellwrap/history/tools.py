@@ -38,6 +38,7 @@ FETCHES = {"fetch", "webfetch", "scrape"}
 CHANGES = {"create", "add", "send", "post", "update", "set", "delete", "remove", "write", "edit"}
 CHANGES |= {"patch", "insert", "submit", "merge", "push", "move", "upload", "click", "run", "exec"}
 CHANGES |= {"execute", "deploy", "pay", "charge", "book", "order", "cancel", "start", "stop"}
+CHANGES |= {"editor", "replace"}
 AS_ASKED = "sed -n '1,$p' "  # output that may be folded, but not cut
 SCRIPT_CALL = re.compile(r"\btools\.(\w+)")
 STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`$\\]*`)"""

@@ -60,6 +60,7 @@ def read_rows(lines: list[Line], profiles: ActiveProfiles) -> list[Row]:
             row.indent = len(row.body) - len(row.body.lstrip())
         elif text is not row.body and is_dropped(text):
             row.mark = Mark.PROGRESS
+    mark_spinners(rows, known, forms)
     present = set(known.values())
     for above, row in pairwise(rows) if present.intersection(STACK) else ():
         if above.mark in STACK or row.mark in STACK:
@@ -106,6 +107,19 @@ def without_label(body: str, labels: set[str], forms: Forms) -> str:
         if found and found[0].rstrip() in labels
         else body
     )
+
+
+def mark_spinners(rows: list[Row], samples: Iterable[str], forms: Forms) -> None:
+    """Of frames that could not be redrawn, the last with each message stays."""
+    signs = filter(None, map(forms["spinner"], samples))
+    messages = {
+        it.string: encode(it.string[it.end() :]).translate(None, b"0123456789") for it in signs
+    }
+    later: set[bytes] = set()
+    for row in reversed(rows) if messages else ():
+        if (message := messages.get(row.sample)) is not None and row.mark is Mark.PLAIN:
+            row.mark = Mark.PROGRESS if message in later else row.mark
+            later.add(message)
 
 
 def mark_beside_frame(above: Row, row: Row, forms: Forms) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from shellwrap.shaping import gaps, groups, weights
 from shellwrap.shaping.job import Job
@@ -21,6 +21,7 @@ DEFINITION = re.compile(
     rf"|abstract|final) )*{DEFINES}(\w+)"
 )
 CONTEXT = re.compile(r"\d+-|--$")
+PLACE = re.compile(r"(\S+?)[:-](\d{1,9})[:-]")
 LONG_HIT = 240  # characters
 
 
@@ -49,10 +50,16 @@ def find_hits(lines: list[Line], numbered_only: bool) -> list[Hit]:
 
 
 def root_of(lines: list[Line], paths: set[str]) -> str:
-    """The folder before the context's paths, where a tool has made only the hits' relative."""
-    text = next((line.text[:300] for line in lines[:200] if line.text.startswith("/")), "")
-    starts = [0, *(found.end() for found in re.finditer("/", text))]
-    return next((text[:at] for at in starts if context_path(text[at:], paths)), "")
+    """The folder before some lines' paths, where a tool has made only the others' relative.
+    Two lines in a row, with numbers in a row, are surely of one file."""
+    for above, below in pairwise(line.text[:600] for line in lines[:500]):
+        for own, other, step in (above, below, 1), (below, above, -1):
+            found = other[:1] == "/" != own[:1] and PLACE.match(own)
+            if found and found[1] in paths:
+                root, is_next, _ = other.partition(f"/{found[1]}-{int(found[2]) + step}-")
+                if is_next:
+                    return f"{root}/"
+    return ""
 
 
 def context_path(text: str, paths: set[str]) -> str | None:

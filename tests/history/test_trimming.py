@@ -1,6 +1,7 @@
 import json
 import math
 import re
+from pathlib import Path
 
 import pytest
 from history.talk import APIS, BINDING, EDITABLE, HOUR, OPENAI, Talk, code, noisy, numbered, run_id
@@ -79,7 +80,7 @@ def test_a_stub_of_json_has_its_size_and_the_names_without_their_escapes():
 def test_a_stub_starts_with_the_output_and_not_with_the_clients_note_on_its_own_cut():
     talk = Talk("responses")
     note = "Warning: truncated output (original token count: 29210)\nTotal output lines: 681\n\n"
-    talk.run("cat a.py", f"Chunk ID: 1a\nOutput:\n{note}import rates\n{code(50)}")
+    talk.run("cat a.py", f"Wall time: 1 seconds\nOutput:\n{note}import rates\n{code(50)}")
     talk.read(9, after=EXPIRED)
     assert talk.results()[0].startswith("import rates\n[trimmed ")
 
@@ -112,13 +113,50 @@ def test_a_short_stale_result_loses_only_the_clients_timings_and_counts(status, 
 def test_a_short_stale_object_of_a_script_loses_the_same(indent):
     talk = Talk("responses", tools=["exec"])
     fields = {"chunk_id": "7d1f37", "wall_time_seconds": 0.00425, "original_token_count": 4}
-    fields |= {"exit_code": 2, "output": "no such file\n"}
+    fields |= {"exit_code": -9, "output": "no such file\n"}
     texts = [json.dumps(it, indent=indent) for it in (fields, fields | {"label": "build"})]
     for text in texts:
         talk.call("exec", 'text(await tools.exec_command({cmd: "make"}))', text)
     talk.read(12, after=EXPIRED)
-    assert talk.results()[0] == "Exit code 2\nno such file\n"
-    assert talk.results()[1] == texts[1] or 1 in talk.stubs()
+    assert talk.results()[0] == "Exit code -9\nno such file\n"
+    assert texts[1] in (left := talk.results()[1]) or b"build" in recalled(run_id(left))
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        json.dumps({"output": "starting\n", "error": code(5, 30)}),
+        json.dumps({"chunk_id": "doc7", "output": "Refunds take five days.", "page": 3}, indent=2),
+        json.dumps({"output": "disk full", "exit_code": 3, "session_id": "abc"}),
+        "Command: ./migrate --env prod --all --until 2031-01-01\nExit code: 0\nOutput:\n3 rows",
+    ],
+)
+def test_data_that_looks_like_a_clients_frame_stays_or_is_recallable(output):
+    talk = Talk()
+    talk.run("cat job", output)
+    talk.read(12, after=EXPIRED)
+    left = talk.results()[0]
+    assert left == output or recalled(run_id(left)).decode().strip() == output
+
+
+def test_a_stub_keeps_all_of_a_ruled_verdict_and_a_paths_folders_as_they_are():
+    talk, verdict = Talk(), "120 passed, 2 skipped, 14 warnings, 3 deselected, 1 error in 3.21s"
+    path = r"C:\repo\tests\test_order.py"
+    talk.run("./job | head -300", f"start\n{path}\n{code(50)}{'=' * 30} {verdict} {'=' * 30}\n")
+    talk.read(9, after=EXPIRED)
+    assert "mentions: test_order " in talk.results()[0]
+    assert talk.results()[0].endswith(f"]\n=== {verdict} ===")
+
+
+def test_the_stub_of_history_that_was_sent_without_us_holds_no_secret(secret):
+    talk = Talk("responses")
+    head = "Chunk ID: 3f2a1b\nWall time: 0.1042 seconds\nOriginal token count: 4\nOutput:\n"
+    talk.add("Bash", {"command": "./a"}, f"start\n{secret} {secret}\n{code(99)}")
+    talk.add("Bash", {"command": "./b"}, f"{head}{secret}\n")
+    talk.read(12, after=EXPIRED)
+    assert 0 in talk.stubs() and secret not in json.dumps(talk.sent)
+    stored = [path.read_bytes() for path in Path.home().rglob("*") if path.is_file()]
+    assert stored and not any(secret.encode() in data for data in stored)
 
 
 def test_a_stale_edit_no_longer_says_that_the_file_is_in_the_context():
@@ -265,6 +303,29 @@ def test_after_a_prompt_that_is_a_bare_string_the_result_before_it_takes_the_mar
     assert (
         "cache_control" in sent[-5]["content"][0] and sent[-4:] == talk.request()["messages"][-4:]
     )
+
+
+def test_the_cache_is_found_after_two_wide_rounds_of_which_the_first_ends_in_no_text():
+    talk = Talk()
+    talk.read(3)
+    for _ in range(2):
+        add_round(talk, 12)
+        talk.entries[-1]["content"][-1]["content"] = ""
+        talk.send()
+        assert talk.calls[-1].usage.cache_read == talk.calls[-2].usage.context
+
+
+def test_markers_inside_a_document_or_a_search_result_leave_no_room_for_ours():
+    talk, inner = Talk(), [{"type": "text", "text": "a", "cache_control": {"type": "ephemeral"}}]
+    inner[0]["cache_control"]["ttl"] = "5m"
+    talk.read(3)
+    add_round(talk, 12)
+    request = talk.request()
+    request["messages"][-1]["content"] += [
+        {"type": "search_result", "source": "notes", "content": inner},
+        {"type": "document", "source": {"type": "content", "content": inner}},
+    ]
+    assert talk.history.rewrite(request, talk.at) is request
 
 
 def test_a_marker_that_the_provider_rejects_is_not_sent_again():

@@ -127,3 +127,10 @@ def test_an_editors_echo_of_its_own_call_is_folded_and_the_same_after_a_restart(
     talk.restart()
     talk.idle(1)
     assert talk.results()[0] == shown
+
+
+def test_an_agent_with_no_shell_is_not_told_to_repeat_an_edit():
+    talk = Talk("chat", tools=["str_replace_editor"])
+    echo = "Edited. Here's the result of running `cat -n`:\n" + numbered(TEXT)
+    given = {"command": "insert", "path": "a.py", "new_str": TEXT}
+    assert talk.call("str_replace_editor", given, echo) == echo

@@ -156,22 +156,31 @@ def test_a_hit_comes_with_all_its_context_or_not_at_all():
     assert {len(lacks(shown, [line[9:] for line in group])) for group in groups} == {0, 4}
 
 
-def test_context_under_a_files_absolute_path_joins_its_hits():
-    lines, wanted = [], []
+@pytest.mark.parametrize("root", ["/srv/app", "/shop"])
+def test_context_under_a_files_absolute_path_joins_its_hits(root):
+    lines = [f"{root}/lib/cart.py-9-the end of a group whose hit is on another page"]
+    wanted = lines.copy()
     for path in "cart.py", "shop/cart.py", "/srv/other/cart.py":
         rest = [f"{n}{':-'[n != 3]}use({name})" for n, name in enumerate(NAMES[:20], 1)]
-        whole = path if path[0] == "/" else f"/srv/app/{path}"
+        whole = path if path[0] == "/" else f"{root}/{path}"
         lines += [f"{path}:{it}" if ":" in it else f"{whole}-{it}" for it in rest]
+        lines[-19:-16:2] = [f"{path}-{rest[1]}", f"{path}-{rest[3]}"]
         wanted += [f"{path}:", *rest]
     assert shape(lines, "rg -n -A17 -B2 use").splitlines() == wanted
 
 
-def test_a_spinners_frames_and_passes_from_the_middle_of_a_run_are_routine():
-    frames = [f"{'⣾⣽⣻⢿'[n % 4]} indexing {name}" for n, name in enumerate(NAMES[:80])]
-    passes = [f"(pass) prices > {name}" for name in NAMES[:80]]
-    for lines in frames, passes:
-        shown = shape([*lines[:40], "⣾ Error: no disk", *lines[40:], "stopped"])
-        assert len(shown) < 200 and "Error: no disk" in shown
+def test_of_a_spinners_frames_the_last_with_each_message_stays():
+    said = [f"{name} Started" for name in NAMES[:9]]
+    lines = [f"{'⣾⣽⣻⢿'[n % 4]} {it} {n}s" for it in said for n in range(20)]
+    shown = shape([*lines, "stopped"])
+    assert [it for it in shown.splitlines() if "Started" in it] == [f"⢿ {it} 19s" for it in said]
+
+
+def test_passes_from_the_middle_of_a_run_are_routine_but_a_list_in_brackets_is_not():
+    assert len(shape([f"(pass) prices > {name} [0.1ms]" for name in NAMES[:80]])) < 200
+    assert not lacks(
+        shape(["Lint (pass) in 2s", *(f"(todo) {it}" for it in NAMES[:80])]), NAMES[:80]
+    )
 
 
 def test_an_html_page_gives_its_text():

@@ -18,7 +18,7 @@ from shellwrap.history.formats import Piece, encode
 from shellwrap.history.frames import Framed, unframe
 from shellwrap.history.record import Entry
 from shellwrap.history.tools import Ask, Kind
-from shellwrap.history.trimming import settings_of
+from shellwrap.history.trimming import is_allowed, settings_of
 from shellwrap.history.view import View
 from shellwrap.policy.guard import Guard, without_typed
 from shellwrap.policy.masker import Masker
@@ -73,8 +73,7 @@ class Arrivals:
 
     @property
     def may_be_stubbed(self) -> bool:
-        is_barred = self.state.is_bound or self.state.is_stopped or self.view.context.is_checked
-        return not is_barred and settings_of(self.place.config).trim
+        return not self.state.is_bound and is_allowed(self.view, settings_of(self.place.config))
 
     def ask(self, piece: Piece) -> Ask:
         if piece.key not in self.asks and piece.call:
@@ -96,6 +95,12 @@ class Arrivals:
 
     def name_of(self, ask: Ask) -> str:
         return without_typed(self.mask(ask.names[0], ask), ask.names[0])
+
+    def add_label(self, entry: Entry, ask: Ask) -> str:
+        """The masked name by which a later fold calls it."""
+        label = repeats.label_of(self.name_of(ask))
+        entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
+        return label
 
     def as_it_is(self, piece: Piece, born: int) -> Entry:
         entry = Entry(born, is_foreign=True, tokens=tokens(piece.text))
@@ -155,8 +160,7 @@ class Arrivals:
             return sending(entry, piece, self.unchanged_file(entry, text))
         output = framed.output
         if ask.is_recall and len(output) >= SHORT:  # never trimmed, so later reads can stand on it
-            label = repeats.label_of(self.name_of(ask))
-            entry.labels.append(repeats.checksum(label))
+            label = self.add_label(entry, ask)
             entry.showing = folds.showing_of_recall(output, label, self.place.config)
         if folds.SHAPED.search(output):
             output = self.with_true_folds(output, entry, ask, may_fold)
@@ -211,8 +215,11 @@ class Arrivals:
 
     def whole(self, piece: Piece) -> str:
         """Its masked text, standing on no other."""
-        framed, ask = unframe(text := self.original(piece)), self.ask(piece)
-        output = folds.unfolded(framed.output, ask.first or 1, self.mask)
+        return self.unfolded(self.original(piece), piece)
+
+    def unfolded(self, text: str, piece: Piece) -> str:
+        framed = unframe(text)
+        output = folds.unfolded(framed.output, self.ask(piece).first or 1, self.mask)
         return text if output == framed.output else framed.around(output)
 
     def with_true_folds(self, output: str, entry: Entry, ask: Ask, may_fold: bool) -> str:
@@ -250,14 +257,13 @@ class Arrivals:
         )
         earlier = Earlier(showings=showings + written)
         shortened = shorten(data, request, framed.exit_code, earlier=earlier)
-        label = repeats.label_of(self.name_of(ask))
-        entry.labels = [*dict.fromkeys([*entry.labels, repeats.checksum(label)])]
-        entry.showing = repeats.showing_of(shortened.lines, request, label)
+        entry.showing = repeats.showing_of(shortened.lines, request, self.add_label(entry, ask))
         if shortened.text == data:
             return framed.output
         claims = folds.claimed(shortened.text.decode(errors="replace"), entry.labels)
         sources = folds.sources(claims, visible)
-        if self.may_be_stubbed and not folds.pays(shortened.lines, [visible[it] for it in sources]):
+        held = [visible[key] for key in sources]
+        if held and self.may_be_stubbed and not folds.pays(shortened.lines, held):
             return self.shorten(framed, entry, piece, may_fold=False)
         shown = self.recallable(data, shortened).decode(errors="replace")
         if cut := names.large_cut(shortened, data):
@@ -288,9 +294,8 @@ class Arrivals:
         named = {*folds.RUN_ID.findall(entry.stub or ""), *entry.runs}
         if any(not runs.find(run_id) for run_id in named):
             framed = unframe(text := self.whole(piece))
-            printed = text.removeprefix(framed.head).removesuffix(framed.tail)  # maybe an object
             shaped = self.to_shape(framed, self.ask(piece))[1]
-            for data in {encode(framed.output), encode(printed), shaped}:
+            for data in {encode(framed.output), encode(framed.printed_in(text)), shaped}:
                 self.save(data, [])
 
     def save(self, data: bytes, gaps: list[tuple[int, int]]) -> str:

@@ -28,7 +28,7 @@ BOOKKEEPING = re.compile(
 # Codex's object has these, and those of STATUS_FIELDS that apply.
 OWN_FIELDS = {"chunk_id", "wall_time_seconds", "output"}
 STATUS_FIELDS = {"exit_code", "session_id", "original_token_count"}
-TRUNCATION = re.compile(r"(?:Warning: truncated output.*\n)?Total output lines: \d+\n|")
+TRUNCATION = re.compile(r"\A(?:Warning: truncated output.*\n)?Total output lines: \d+\n")
 # Claude Code says it of every edit, and it is untrue once the file's read is trimmed.
 STILL_CURRENT = re.compile(r" \(file state is current in your context[^)\n]*\)$")
 COMMAND_RESULT = re.compile(r'\{(?:\s*"chunk_id"|"output")')
@@ -50,6 +50,10 @@ class Framed(NamedTuple):
             fields = self.fields | {"output": output}
             output = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
         return self.head + output + self.tail
+
+    def printed_in(self, text: str) -> str:
+        """All between the client's words: where a script printed an object, the whole of it."""
+        return text[len(self.head) : len(text) - len(self.tail)]
 
     def briefly_around(self, output: str) -> str:
         """With a failure's status, and without the client's timings and counts."""
@@ -88,9 +92,7 @@ def unframe_surely(text: str, failed: bool = False) -> Framed:
     framed = unframe(text, failed)
     if not framed.fields or framed.fields.keys() - STATUS_FIELDS == OWN_FIELDS:
         return framed
-    return framed._replace(
-        output=text[len(framed.head) : len(text) - len(framed.tail)], fields=None
-    )
+    return framed._replace(output=framed.printed_in(text), fields=None)
 
 
 def without_bookkeeping(text: str) -> str:

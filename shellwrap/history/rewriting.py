@@ -119,7 +119,7 @@ class Rewriting:
 
     def trim(self) -> None:
         settings, request = trimming.settings_of(self.place.config), self.context.request
-        if not settings.trim or self.context.is_checked or self.state.is_stopped:
+        if not trimming.is_allowed(self.view, settings):
             return
         if not (self.is_new_call or self.has_expired):
             return

@@ -32,13 +32,13 @@ def weighed(entry: Entry, piece: Piece) -> Entry:
 
 def stub_of(piece: Piece, elsewhere: set[str], arrivals: Arrivals) -> str:
     """Adds the names that it keeps to `elsewhere`. Raises OSError if it can't be recalled."""
-    entry = arrivals.view.entries[piece.key]
-    shown = arrivals.original(piece) if entry.is_foreign else arrivals.view.text_of(piece)
+    entry, original = arrivals.view.entries[piece.key], arrivals.original(piece)
+    shown = original if entry.is_foreign else arrivals.view.text_of(piece)
     if entry.worth == entry.bookkeeping and not entry.sources:  # a stub would be no shorter
         return without_bookkeeping(shown)
-    framed = unframe_surely(arrivals.whole(piece), piece.failed)
+    framed = unframe_surely(arrivals.unfolded(original, piece), piece.failed)
     lines = framed.output.rstrip("\n").split("\n")
-    own = TRUNCATION.sub("", framed.output, count=1).split("\n")
+    own = TRUNCATION.sub("", framed.output).split("\n")
     top, *rest = [*filter(LETTERS.search, own)] or lines[:1]
     first = clipped(top, WIDTH)
     last = [clipped(it, 2 * WIDTH) for it in rest[-1:] if ends_in_verdict(arrivals.ask(piece))]

@@ -52,6 +52,11 @@ def settings_of(config: Config) -> Settings:
     return Settings(all(values("trim")), keep_calls, next(iter(values("max_tokens")), 0))
 
 
+def is_allowed(view: View, settings: Settings) -> bool:
+    """Whether results may be stubbed or cleared at all."""
+    return settings.trim and not (view.context.is_checked or view.record.state.is_stopped)
+
+
 class Plan:
     """Weighs one request. Sizes are in the model's tokens, and costs in its input tokens."""
 

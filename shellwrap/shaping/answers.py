@@ -233,7 +233,9 @@ def peaks(crowd: list[Row]) -> Iterator[Row]:
     """Of a series, the rows around each measure's least and greatest value, and its quarters."""
     table = [[float(it) for it in DECIMAL.findall(row.body)] for row in crowd]
     columns = list(zip(*table, strict=False))
-    places = [column.index(pick(column)) for column in columns[:4] for pick in (min, max)]
+    places = [
+        column.index(pick(column)) for column in columns[:MOST_MEASURES] for pick in (min, max)
+    ]
     for at in places + [len(crowd) * n // 4 for n in (1, 2, 3)] if len(columns) > 1 else ():
         yield from crowd[max(at - BESIDE_PEAK, 0) : at + BESIDE_PEAK + 1]
 
